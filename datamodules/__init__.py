@@ -1,0 +1,1 @@
+"""Corpora, splits, bar windows, sampling and batches."""

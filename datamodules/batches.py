@@ -1,0 +1,110 @@
+"""Batches with almost no padding.
+
+A batch's windows are sorted by length and cut into small groups, each padded to its own longest.
+All groups lie end to end in one array of steps. Layers that work step by step run on that array
+at once; attention and recurrence run on each group's view of it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from encoders.encoder import Encoded, Encoder, Selection
+from encoders.errors import naming
+from encoders.notes import Notes
+
+# Lengths are rounded up, because the matrix library compiles a kernel for each shape it meets.
+LENGTH_MULTIPLE = 8
+
+
+@dataclass(frozen=True)
+class Batch:
+    values: Tensor  # (steps, width) floats, or (steps,) token ids
+    positions: Tensor  # (steps,) indices or seconds, or (steps, path_width)
+    real: Tensor  # (steps,) False on padding
+    lengths: Tensor  # (windows,)
+    last_steps: Tensor  # (windows,) where each window's last real step is
+    bpm: Tensor  # (windows,)
+    labels: Tensor  # (windows,)
+    order: Tensor  # (windows,) each window's place in the list that was asked for
+    groups: tuple[tuple[int, int], ...]  # (windows, padded length) of each group
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def grouped(self, steps: Tensor) -> list[Tensor]:
+        """View (steps, ...) as one (windows, length, ...) per group."""
+        parts = steps.split([windows * length for windows, length in self.groups])
+        return [part.unflatten(0, shape) for part, shape in zip(parts, self.groups, strict=True)]
+
+    def to(self, device: torch.device) -> "Batch":
+        tensors = {name: value for name, value in vars(self).items() if name != "groups"}
+        return replace(self, **{k: v.to(device, non_blocking=True) for k, v in tensors.items()})
+
+
+class EncodedTracks:
+    """Tracks encoded once, from which any list of their windows can be batched."""
+
+    def __init__(self, encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]) -> None:
+        self.encoder = encoder
+        parts = []
+        for notes, name in zip(tracks, names, strict=True):
+            with naming(name):
+                parts.append(encoder.encode(notes))
+        self.encoded = Encoded.join(parts)
+        self._first_bar = np.cumsum([0] + [notes.bar_count for notes in tracks])
+
+    def lengths(self, windows: np.ndarray) -> np.ndarray:
+        start, end = self._ranges(windows)
+        return end - start + self.encoder.leading_steps
+
+    def batch(
+        self, windows: np.ndarray, group_size: int, labels: np.ndarray | None = None
+    ) -> Batch:
+        """Gather windows in one step. `labels` has one class per track."""
+        lengths = self.lengths(windows)
+        order = np.argsort(lengths, kind="stable")
+        windows, lengths = windows[order], lengths[order]
+        groups = tuple(
+            (len(group), -(-int(group[-1]) // LENGTH_MULTIPLE) * LENGTH_MULTIPLE)
+            for group in np.split(lengths, range(group_size, len(windows), group_size))
+        )
+        padded = np.repeat([length for _, length in groups], [count for count, _ in groups])
+        first_steps = np.cumsum(padded) - padded
+        index = np.arange(padded.sum()) - first_steps.repeat(padded)
+        last_index = (lengths - 1).repeat(padded)
+        start, end = self._ranges(windows)
+        steps = Selection(
+            np.minimum(index, last_index),  # padding repeats the last step, and is masked
+            start.repeat(padded),
+            end.repeat(padded),
+            windows["start_seconds"].repeat(padded),
+        )
+        values, positions = self.encoder.gather(self.encoded, steps)
+        arrays = {
+            "values": values,
+            "positions": positions,
+            "real": index <= last_index,
+            "lengths": lengths,
+            "last_steps": first_steps + lengths - 1,
+            "bpm": windows["bpm"].copy(),
+            "labels": np.zeros_like(order) if labels is None else labels[windows["track"]],
+            "order": order,
+        }
+        return Batch(groups=groups, **{k: torch.from_numpy(v) for k, v in arrays.items()})
+
+    def batches(
+        self, windows: np.ndarray, size: int, group_size: int, labels: np.ndarray | None = None
+    ) -> Iterator[Batch]:
+        """Every window once, in batches of similar lengths. `order` refers to `windows`."""
+        by_length = np.argsort(self.lengths(windows), kind="stable")
+        for chosen in np.split(by_length, range(size, len(windows), size)):
+            batch = self.batch(windows[chosen], group_size, labels)
+            yield replace(batch, order=torch.from_numpy(chosen)[batch.order])
+
+    def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        offset, bar_starts = self._first_bar[windows["track"]], self.encoded.bar_starts
+        return bar_starts[offset + windows["first_bar"]], bar_starts[offset + windows["end_bar"]]
