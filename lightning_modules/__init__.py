@@ -1,0 +1,1 @@
+"""Networks, positional encodings and the classifier module."""

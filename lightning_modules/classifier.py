@@ -1,0 +1,110 @@
+"""The one LightningModule: any network, trained to classify windows."""
+
+import copy
+import math
+from functools import cache
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from lightning import LightningModule
+from torch import Tensor
+from torch.optim.swa_utils import get_ema_multi_avg_fn
+from torchmetrics import MeanMetric
+from torchmetrics.classification import MulticlassF1Score
+
+from datamodules.batches import Batch
+from lightning_modules.network import Network
+from lightning_modules.settings import TrainingSettings
+
+WARM_UP_SHARE = 0.15
+AVERAGED_SHARE = 0.1
+
+
+class Classifier(LightningModule):
+    """Logs `train_loss`, `validation_loss` and `validation_f1` at each validation.
+
+    `network` is what is trained. `result` is what is validated and kept: a running average of its
+    weights over about the last tenth of the steps, which scores well while the rate is still high.
+    """
+
+    class_weights: Tensor
+
+    def __init__(
+        self,
+        network: Network,
+        settings: TrainingSettings,
+        class_weights: Tensor,
+        steps_per_epoch: int,
+    ) -> None:
+        super().__init__()
+        self.network, self.settings, self.steps_per_epoch = network, settings, steps_per_epoch
+        self.result = copy.deepcopy(network) if settings.average_weights else network
+        self.register_buffer("class_weights", class_weights.float())
+        # The checks that are switched off would make a GPU wait at every step.
+        self.train_loss = MeanMetric(nan_strategy="disable")
+        self.validation_loss = MeanMetric(nan_strategy="disable")
+        self.validation_f1 = MulticlassF1Score(len(class_weights), validate_args=False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        low = self.settings.precision == "auto" and has_fast_bfloat16(self.device.type)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=low):
+            return (self.network if self.training else self.result)(batch)
+
+    def training_step(self, batch: Batch) -> Tensor:
+        loss = F.cross_entropy(self(batch), batch.labels, self.class_weights)
+        self.train_loss.update(loss.detach())
+        return loss
+
+    def on_train_start(self) -> None:
+        self._averaged, self._trained = (
+            [tensor for tensor in network.state_dict().values() if tensor.is_floating_point()]
+            for network in (self.result, self.network)
+        )
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        if self.result is not self.network:
+            newest = 1 / (1 + AVERAGED_SHARE * (self.global_step - 1))
+            get_ema_multi_avg_fn(1 - newest)(self._averaged, self._trained, None)
+
+    def validation_step(self, batch: Batch) -> None:
+        logits = self(batch)
+        loss = F.cross_entropy(logits, batch.labels, self.class_weights, reduction="none")
+        weights = self.class_weights[batch.labels]
+        self.validation_loss.update(loss / weights, weights)
+        self.validation_f1.update(logits, batch.labels)
+
+    def on_validation_epoch_end(self) -> None:
+        for name in ("train_loss", "validation_loss", "validation_f1"):
+            metric = getattr(self, name)
+            self.log(name, metric.compute())
+            metric.reset()
+
+    def transfer_batch_to_device(self, batch: Batch, device: torch.device, index: int) -> Batch:
+        return batch.to(device)
+
+    def configure_optimizers(self) -> Any:
+        optimizer = torch.optim.AdamW(
+            self.network.parameters(),
+            self.settings.learning_rate,
+            weight_decay=self.settings.weight_decay,
+            fused=True,
+        )
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, self.rate_factor)
+        return [optimizer], [{"scheduler": schedule, "interval": "step"}]
+
+    def rate_factor(self, step: int) -> float:
+        if self.settings.schedule == "epochs":
+            return 0.1 ** (step // self.steps_per_epoch // self.settings.decay_epochs)
+        done = min((step + 0.5) / self.settings.steps, 1)
+        if done < WARM_UP_SHARE:
+            return done / WARM_UP_SHARE
+        return (1 + math.cos(math.pi * (done - WARM_UP_SHARE) / (1 - WARM_UP_SHARE))) / 2
+
+
+@cache
+def has_fast_bfloat16(device_type: str) -> bool:
+    """Whether the hardware multiplies in bfloat16. Where it is emulated, float32 is faster."""
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device_type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,0 +1,25 @@
+"""Dropout that does not draw a new mask for every call, which on a CPU costs as much as a layer."""
+
+import torch
+from torch import Tensor, nn
+
+_SPARE = 2**20
+
+
+class PooledDropout(nn.Module):
+    """Each mask is a slice, at a random offset, of one long sequence of independent draws."""
+
+    def __init__(self, probability: float) -> None:
+        super().__init__()
+        self.probability = probability
+        self._pool = torch.empty(0)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training or self.probability == 0:
+            return x
+        size, pool = x.numel(), self._pool
+        if len(pool) < size + _SPARE or (pool.dtype, pool.device) != (x.dtype, x.device):
+            kept = torch.rand(size + size // 4 + 2 * _SPARE, device=x.device) >= self.probability
+            pool = self._pool = (kept / (1 - self.probability)).to(x.dtype)
+        offset = int(torch.randint(len(pool) - size, ()))
+        return x * pool[offset : offset + size].view(x.shape)

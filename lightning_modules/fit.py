@@ -1,0 +1,100 @@
+"""One training run under Lightning's Trainer, ending on its best validation checkpoint."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.plugins.environments import LightningEnvironment
+
+from datamodules.window_datamodule import WindowDataModule
+from lightning_modules.classifier import Classifier
+from lightning_modules.network import Network
+from lightning_modules.settings import TrainingSettings
+
+
+class DivergedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Check:
+    """One validation."""
+
+    step: int
+    train_loss: float
+    validation_loss: float
+    validation_f1: float
+
+
+def fit(
+    network: Network,
+    data: WindowDataModule,
+    settings: TrainingSettings,
+    on_step: Callable[[float], None] = lambda share_done: None,
+    should_stop: Callable[[Check], bool] = lambda check: False,
+    gpu: int | None = None,
+) -> list[Check]:
+    """Train `network` in place, and return every validation."""
+    module = Classifier(network, settings, torch.tensor(data.class_weights), data.steps_per_epoch)
+    monitor = _Monitor(module.result, settings, on_step, should_stop)
+    by_epoch = settings.schedule == "epochs"
+    interval = data.steps_per_epoch if by_epoch else math.ceil(settings.steps / settings.checks)
+    trainer = Trainer(
+        accelerator="cpu" if gpu is None else "cuda",
+        devices=1 if gpu is None else [gpu],
+        plugins=[LightningEnvironment()],  # under Slurm too, each run is on its own
+        max_epochs=1,
+        limit_train_batches=settings.steps,
+        val_check_interval=min(interval, settings.steps),
+        num_sanity_val_steps=0,
+        callbacks=[monitor],
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )
+    trainer.fit(module, data)
+    network.load_state_dict(monitor.best_weights)
+    return monitor.checks
+
+
+class _Monitor(Callback):
+    """Keeps the best weights in memory, and ends the run when it is done, stuck or unwanted."""
+
+    def __init__(
+        self,
+        network: Network,
+        settings: TrainingSettings,
+        on_step: Callable[[float], None],
+        should_stop: Callable[[Check], bool],
+    ) -> None:
+        self.network, self.settings = network, settings
+        self.on_step, self.should_stop = on_step, should_stop
+        self.checks: list[Check] = []
+        self.best_weights: dict[str, torch.Tensor] = {}
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:
+        share_done = trainer.global_step / self.settings.steps
+        self.on_step(share_done)
+        # Lightning validates before it obeys a stop, so the last step is always checked.
+        trainer.should_stop = share_done >= 1
+
+    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        metrics = {name: float(value) for name, value in trainer.callback_metrics.items()}
+        check = Check(trainer.global_step, **metrics)
+        if not math.isfinite(check.train_loss + check.validation_loss):
+            raise DivergedError(f"the loss diverged by step {check.step}; lower learning_rate")
+        self.checks.append(check)
+        # Of equal scores the later is kept: it has the lower rate behind it.
+        if check.validation_f1 >= max(earlier.validation_f1 for earlier in self.checks):
+            self.best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
+        if self.should_stop(check) or self._out_of_patience():
+            trainer.should_stop = True
+
+    def _out_of_patience(self) -> bool:
+        scores = [check.validation_f1 for check in self.checks]
+        since_best = len(scores) - 1 - scores.index(max(scores))
+        return self.settings.patience is not None and since_best >= self.settings.patience

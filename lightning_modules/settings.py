@@ -1,0 +1,52 @@
+"""Settings of a network and of its training."""
+
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from datamodules.settings import DataSettings
+from encoders.encoder import Settings
+from encoders.registry import ENCODERS
+
+
+class NetworkSettings(Settings):
+    network: Literal["transformer", "lstm"] = "transformer"
+    layers: int = Field(4, ge=1, le=32)
+    width: int = Field(64, ge=2, le=2048)
+    heads: int = Field(2, ge=1, le=64)
+    feedforward: int = Field(32, ge=1, le=8192)
+    dropout: float = Field(0.1, ge=0, lt=1)
+    pooling: Literal["last", "mean"] = "last"
+    head: Literal["stable", "paper"] = "stable"
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.network == "transformer" and self.width % self.heads:
+            raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        return self
+
+
+class TrainingSettings(Settings):
+    steps: int = Field(1000, ge=1)
+    learning_rate: float = Field(0.004, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
+    schedule: Literal["one_cycle", "epochs"] = "one_cycle"
+    """`one_cycle` warms up and decays over the run; `epochs` is the paper's staircase."""
+    decay_epochs: int = Field(50, ge=1)
+    checks: int = Field(20, ge=1)
+    """Validations in a `one_cycle` run. The `epochs` schedule validates after every epoch."""
+    patience: int | None = Field(None, ge=1)
+    """Stop after this many validations without a better F1."""
+    average_weights: bool = True
+    precision: Literal["auto", "float32"] = "auto"
+
+
+class RunSettings(TrainingSettings, NetworkSettings, DataSettings):
+    """Everything that decides a training run, but for its seed and its corpus."""
+
+    @field_validator("encoder")
+    @classmethod
+    def _encoder_is_known(cls, name: str) -> str:
+        if name not in ENCODERS:
+            raise ValueError(f"use one of {', '.join(ENCODERS)}")
+        return name
