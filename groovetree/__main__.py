@@ -1,0 +1,3 @@
+from groovetree.cli import main
+
+main()

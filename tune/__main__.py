@@ -1,0 +1,97 @@
+"""`python -m tune`: run a study."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from encoders.errors import UsageError
+from tune.terminal import note, run_command
+
+app = App(name="python -m tune", default_parameter=Parameter(negative=()), version_flags=())
+
+
+@app.default
+def tune(
+    *,
+    study: str | None = None,
+    data: str | None = None,
+    out: Path = Path("mlruns"),
+    trials: int | None = None,
+    seeds: int | None = None,
+    steps: int | None = None,
+    jobs: int | None = None,
+    assignments: Annotated[list[str] | None, Parameter(name="--set")] = None,
+    storage: str | None = None,
+    as_json: Annotated[bool, Parameter(name="--json", show_default=False)] = False,
+    list_studies: Annotated[bool, Parameter(name="--list", show_default=False)] = False,
+) -> None:
+    """Search, train and score models on labelled MIDI. Run it again to resume or extend a study.
+
+    Parameters
+    ----------
+    study
+        A built-in study's name, or a YAML file.
+    data
+        A folder, a zip, or `demo` for generated grooves. By default $GROOVETREE_DATA, or else
+        Groove, downloaded once.
+    out
+        The folder for the databases, models and reports.
+    trials
+        Search trials. 0 trains the study's own settings.
+    seeds
+        Final runs of each model.
+    steps
+        Training steps of each run.
+    jobs
+        Runs at a time. By default, what cores and memory allow.
+    assignments
+        KEY=VALUE changes a setting, such as bars=8. May be repeated.
+    storage
+        postgresql://USER@HOST/DATABASE, to share a study between machines.
+    as_json
+        Print the results as JSON.
+    list_studies
+        List the built-in studies.
+    """
+    # Imported here, so that --help and a mistyped option answer at once.
+    from tune.study_files import built_in_studies, load_study
+
+    if list_studies:
+        for name in built_in_studies():
+            print(f"{name:22}{load_study(name).description}")
+        return
+    if study is None:
+        raise UsageError("name a study with --study; `python -m tune --list` shows them")
+    if jobs is not None and jobs < 1:
+        raise UsageError("--jobs must be 1 or more")
+    loaded = load_study(study, assignments or (), trials, seeds, steps)
+
+    from tune.results_table import print_results
+    from tune.study import run_study
+
+    results = run_study(loaded, data, out, jobs, storage)
+    if as_json:
+        print(json.dumps(results, indent=2))
+    else:
+        print_results(results)
+    sys.stdout.flush()
+    note(f"Open the runs in MLflow: {_how_to_open(out)}")
+
+
+def _how_to_open(out: Path) -> str:
+    if (uri := os.environ.get("MLFLOW_TRACKING_URI", "")).startswith("http"):
+        return uri
+    # Under `make`, the environment's commands are not on the user's PATH.
+    beside_python = Path(sys.executable).with_name("groovetree")
+    command = ["groovetree" if shutil.which("groovetree") else os.path.relpath(beside_python), "ui"]
+    return shlex.join(command if out == Path("mlruns") else [*command, "--out", str(out)])
+
+
+if __name__ == "__main__":
+    sys.exit(run_command(app))

@@ -1,0 +1,75 @@
+"""What a study file may say."""
+
+import hashlib
+import itertools
+import json
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from encoders.encoder import Settings
+from lightning_modules.settings import RunSettings
+
+MAX_COMBINATIONS = 100_000
+
+Value = int | float | str | None
+Choices = dict[str, Annotated[list[Value], Field(min_length=1)]]
+
+
+class Study(Settings):
+    version: Literal[1] = 1
+    name: str = Field(pattern=r"^\w[\w .-]{0,99}$")
+    description: str = ""
+    settings: RunSettings = RunSettings()
+    seeds: int = Field(5, ge=1, le=1000)
+
+    search: Choices = Field(default_factory=dict)
+    trials: int = Field(0, ge=0, le=10_000)
+    trial_steps: int | None = Field(None, ge=1)
+    """A search trial's steps, where they should be fewer than a final run's."""
+    parallel_trials: int = Field(4, ge=1)
+    """A trial learns only from trials at least this many before it, so that many can run at once
+    and the search still goes the same way with any number of workers."""
+
+    @model_validator(mode="after")
+    def _search_is_valid(self) -> Self:
+        if self.trials and not self.search:
+            raise ValueError("trials needs something to search; add `search`, or use --trials 0")
+        if math.prod(map(len, self.search.values())) > MAX_COMBINATIONS:
+            raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
+        if self.trials:
+            for changes in combinations(self.search):
+                changed(self.settings, changes)
+        return self
+
+    @property
+    def most_at_once(self) -> int:
+        """More workers than this would have nothing to do."""
+        return max(min(self.trials, self.parallel_trials), self.seeds)
+
+    def trial_settings(self, choice: dict[str, Any]) -> RunSettings:
+        steps = self.trial_steps or self.settings.steps
+        checks = math.ceil(self.settings.checks * steps / self.settings.steps)
+        return changed(self.settings, {"steps": steps, "checks": checks} | choice)
+
+    def identity(self, data_fingerprint: str) -> str:
+        """The same for two commands whose runs belong together. More trials or seeds extend."""
+        extensible = {"description", "seeds", "trials"}
+        return digest(
+            [self.model_dump(exclude=extensible, exclude_defaults=True), data_fingerprint]
+        )
+
+
+def changed(settings: RunSettings, changes: dict[str, Any]) -> RunSettings:
+    return RunSettings.model_validate(settings.model_dump() | changes)
+
+
+def combinations(choices: dict[str, list[Value]]) -> list[dict[str, Value]]:
+    products = itertools.product(*choices.values())
+    return [dict(zip(choices, values, strict=True)) for values in products]
+
+
+def digest(value: object) -> str:
+    """Callers leave defaults out, so that a setting added by a later release changes no digest."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

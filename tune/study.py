@@ -1,0 +1,110 @@
+"""Running a study from start to end, or from wherever it was stopped."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from datamodules.corpus import Corpus
+from datamodules.sources import load_corpus
+from encoders.errors import InputError
+from tune.assignment import Assignment
+from tune.config import Study
+from tune.estimate import Estimator
+from tune.ledger import Ledger
+from tune.plan import Plan
+from tune.progress import StudyProgress
+from tune.recovery import close_all_dead
+from tune.results import record_results
+from tune.stores import Places, Stores, store_errors
+from tune.terminal import note
+from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
+from tune.worker_pool import WorkerPool, default_worker_count
+
+LEDGER_SECONDS = 10  # how often to look for other machines' outcomes
+
+
+def run_study(
+    study: Study,
+    data: str | None = None,
+    out: Path = Path("mlruns"),
+    jobs: int | None = None,
+    storage: str | None = None,
+) -> dict[str, Any]:
+    """Train whatever the study still lacks, and return its results."""
+    stores = Stores(Places.resolve(out, storage))
+    workers = min(jobs or default_worker_count(), study.most_at_once)
+    command_id = uuid.uuid4().hex
+    with WorkerPool(workers) as pool:
+        corpus = load_corpus(data)
+        note(f"{study.name} on {corpus.name}: {_describe(corpus)}.")
+        if storage and not stores.places.tracking_uri:
+            note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
+        with store_errors(), _parent_run(stores, study, corpus, command_id) as parent:
+            ledger = Ledger(stores.optuna, study.name, parent.id)
+            _forget_lost_runs(Plan(study, ledger.standing()), ledger, parent)
+            try:
+                assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
+                plan = _train(pool, assignment, ledger)
+            finally:
+                pool.stop()
+            return record_results(plan, corpus, parent, stores)
+
+
+@contextmanager
+def _parent_run(
+    stores: Stores, study: Study, corpus: Corpus, command_id: str
+) -> Iterator[TrackedRun]:
+    """The study's parent run, closed on the way out together with whatever died under it."""
+    with stores.locks.hold(command_id):
+        close_all_dead(stores)
+        parent = open_parent(stores, study, corpus, lock=command_id)
+        try:
+            yield parent
+        except BaseException as error:
+            stopped = isinstance(error, KeyboardInterrupt)
+            # The store itself may be what failed. Then the next command does the closing.
+            with suppress(InputError), store_errors():
+                close_all_dead(stores)
+                parent.end("KILLED" if stopped else "FAILED")
+            if stopped:
+                note("Finished runs are kept: run the same command to go on.")
+            raise
+        close_all_dead(stores)
+        parent.end()
+
+
+def _forget_lost_runs(plan: Plan, ledger: Ledger, parent: TrackedRun) -> None:
+    """Have final runs done again if they failed last time, or were deleted in MLflow."""
+    client = parent.client
+    finished = find_runs(client, experiment_ids(client), {PARENT_TAG: parent.id}, "FINISHED")
+    usable = {run.info.run_id for run in finished}
+    for job in plan.scoring_jobs():
+        outcome = plan.standing.outcomes.get(job.key)
+        if outcome and outcome.run_id not in usable:
+            ledger.forget(job, outcome)
+
+
+def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger) -> Plan:
+    plan = Plan(assignment.study, ledger.standing())
+    if plan.done:
+        note("Every run was done before.")
+        return plan
+    # Estimating encodes a few tracks, so the workers find the parser already compiled.
+    with StudyProgress(plan, Estimator(assignment.corpus), pool.size) as progress:
+        pool.assign(assignment)
+        done, due = False, 0.0
+        while not done:
+            if pool.listen(seconds=1) or time.monotonic() > due:
+                plan = Plan(assignment.study, ledger.standing())
+                done, due = plan.done, time.monotonic() + LEDGER_SECONDS
+                progress.show_outcomes(plan)
+            progress.show_training(pool.training)
+    return plan
+
+
+def _describe(corpus: Corpus) -> str:
+    sizes = " / ".join(str(len(corpus.split(split))) for split in ("train", "validation", "test"))
+    return f"{len(corpus.tracks)} tracks ({sizes}) of {', '.join(corpus.classes)}"

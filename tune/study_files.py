@@ -1,0 +1,139 @@
+"""Finding a study by name or path, and applying the command line's changes to it."""
+
+import difflib
+import reprlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from encoders.errors import UsageError, naming
+from lightning_modules.settings import RunSettings
+from tune.config import Study
+
+# By path, not by import: the user's own `configs` folder must not stand in for it.
+CONFIGS = Path(__file__).parents[1] / "configs"
+MAX_FILE_BYTES = 2**20
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in CONFIGS.glob("*.yaml"))
+
+
+def load_study(
+    name: str,
+    assignments: Sequence[str] = (),
+    trials: int | None = None,
+    seeds: int | None = None,
+    steps: int | None = None,
+) -> Study:
+    """`name` is a built-in study or a YAML file. `assignments` are `KEY=VALUE`."""
+    fields = _read(name)
+    for assignment in assignments:
+        _assign(fields, *_split(assignment))
+    for key, value in {"trials": trials, "seeds": seeds, "steps": steps}.items():
+        if value is not None:
+            _assign(fields, key, value)
+    try:
+        return Study.model_validate(fields)
+    except ValidationError as error:
+        raise UsageError(f"{name}: {_explain(error)}") from None
+
+
+def _read(name: str) -> dict[str, Any]:
+    path = Path(name).expanduser()
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        known = built_in_studies()
+        if name.lower() not in known:
+            raise UsageError(
+                f"no study is named '{name}'; {_suggest(name, known)}`python -m tune --list` shows "
+                "them all, and a .yaml file works too"
+            )
+        path = CONFIGS / f"{name.lower()}.yaml"
+    with naming(name):
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise UsageError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+            fields = _parse(path.read_bytes())
+        except OSError as error:
+            raise UsageError(f"{error.strerror}; give the path of a study file") from None
+        if not isinstance(fields, dict):
+            raise UsageError("a study file holds `name: value` lines; see docs/studies.md")
+    return {"name": path.stem} | fields
+
+
+class _Loader(yaml.SafeLoader):
+    """Plain YAML lets the second of two equal keys win in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise UsageError(f"line {key.start_mark.line + 1} repeats {key.value}; keep one")
+            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: bytes | str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"line {line} is not valid YAML ({error.problem}); correct it") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise UsageError("not valid YAML; save it as UTF-8 text") from None
+
+
+def _split(assignment: str) -> tuple[str, Any]:
+    key, equals, value = assignment.partition("=")
+    with naming(f"--set {assignment}"):
+        if not equals or not value.strip():
+            raise UsageError("write it as KEY=VALUE, such as bars=8")
+        return key.strip().lower().replace("-", "_").removeprefix("settings."), _parse(value)
+
+
+def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
+    section, dot, setting = key.partition(".")
+    if dot:
+        _section(fields, section)[setting] = value
+    elif key in Study.model_fields:
+        fields[key] = value
+    else:
+        _section(fields, "settings")[key] = value
+        # A value that the user fixes is no longer searched.
+        search = _section(fields, "search")
+        if search.pop(key, None) and not search:
+            fields["trials"] = 0
+        if key == "steps":
+            fields.pop("trial_steps", None)
+
+
+def _section(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    section = fields.setdefault(name, {})
+    if not isinstance(section, dict):
+        raise UsageError(f"{name} does not hold `name: value` lines; see docs/studies.md")
+    return section
+
+
+def _explain(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = [str(part) for part in problem["loc"] if part != "settings"]
+    if problem["type"] == "extra_forbidden":
+        name = place[-1]
+        if name in RunSettings.model_fields:
+            return f"{name} is in the wrong place; move it under `settings:`"
+        if name in Study.model_fields:
+            return f"{name} is in the wrong place; move it to the top level"
+        known = [*RunSettings.model_fields, *Study.model_fields]
+        return f"no setting is named '{name}'; {_suggest(name, known)}docs/studies.md lists them"
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not place:
+        return message
+    return f"{'.'.join(place[:2])} can't be {reprlib.repr(problem['input'])}: {message}"
+
+
+def _suggest(name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, 1)
+    return f"did you mean {close[0]}? " if close else ""

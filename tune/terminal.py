@@ -1,0 +1,44 @@
+"""What both commands share: results on standard output, and a mistake as one line on stderr."""
+
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError
+
+from encoders.errors import InputError, UsageError
+from tune.passwords import redact
+
+INTERRUPTED_STATUS = 130
+
+
+def printable(text: str) -> str:
+    """Text on one line, with nothing in it that a terminal would obey."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def note(text: str) -> None:
+    print(printable(redact(text)), file=sys.stderr, flush=True)
+
+
+def run_command(app: App, arguments: Sequence[str] | None = None) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        try:
+            command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        except CycloptsError as error:
+            raise UsageError(f"{' '.join(str(error).split())} See --help.") from None
+        command(*bound.args, **bound.kwargs)
+    except InputError as error:
+        note(f"error: {error}")
+        return error.exit_status
+    except KeyboardInterrupt:
+        note("Stopped.")
+        return INTERRUPTED_STATUS
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+    except Exception:
+        print(redact(traceback.format_exc()), file=sys.stderr)
+        return 1
+    return 0

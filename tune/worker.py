@@ -1,0 +1,83 @@
+"""A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from tune import search
+from tune.assignment import Assignment
+from tune.jobs import Job, Outcome
+from tune.ledger import Ledger
+from tune.plan import Plan
+from tune.recovery import close_dead
+from tune.stores import Stores
+from tune.tracking import LOCK_TAG, TrackedRun
+from tune.training_run import Runner
+
+POLL_SECONDS = 0.5
+REPORT_SECONDS = 0.25
+
+# One death may be bad luck. A job that takes two workers with it is using up the memory.
+MAX_DEATHS = 2
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, number: int, tell: Callable[..., None]) -> None:
+        self.assignment, self.study, self.tell = assignment, assignment.study, tell
+        self.stores = Stores(assignment.places)
+        self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
+        self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
+        gpus = torch.cuda.device_count()
+        self.runner = Runner(assignment.corpus, number % gpus if gpus else None)
+
+    def work(self) -> None:
+        """Wait for other workers' jobs too, since any of those workers may die."""
+        while not (plan := Plan(self.study, self.ledger.standing())).done:
+            if not any(self._try(job) for job in plan.ready_jobs()):
+                time.sleep(POLL_SECONDS)
+
+    def _try(self, job: Job) -> bool:
+        lock = f"{self.parent.id}/{job.key}"
+        with self.stores.locks.hold(lock) as held:
+            if held:
+                close_dead(self.stores, lock, self.ledger)
+                plan = Plan(self.study, self.ledger.standing())
+                if job.key not in plan.standing.outcomes:
+                    self._attempt(job, lock, plan)
+            return held
+
+    def _attempt(self, job: Job, lock: str, plan: Plan) -> None:
+        command_id, settings = self.assignment.command_id, job.settings
+        tags = {"phase": job.phase, "model": f"{settings.encoder} {settings.network}"}
+        run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
+        trial_id = self.ledger.start(
+            job, search.distributions(self.study), run.id, lock, command_id
+        )
+        run.log(params=settings.model_dump() | {"seed": job.seed})
+        if plan.standing.deaths[job.key, command_id] >= MAX_DEATHS:
+            reason = "its worker was killed twice, probably for memory; lower batch_size or --jobs"
+            outcome = Outcome("failed", run.id, reason=reason)
+        else:
+            searching = job.phase == "search"
+            pruner = search.Pruner(self.study, plan.known_to(job)) if searching else None
+            outcome = self.runner.run(job, run, pruner, self._reporter(job))
+        run.log(
+            tags={"outcome": outcome.state} | ({"why": outcome.reason} if outcome.reason else {})
+        )
+        run.end("FAILED" if outcome.state == "failed" else "FINISHED")
+        if not self.ledger.end(trial_id, outcome):
+            run.end("KILLED")
+        self.tell(job=None)
+
+    def _reporter(self, job: Job) -> Callable[[float], Any]:
+        due = 0.0
+
+        def report(share_done: float) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + REPORT_SECONDS
+                self.tell(job=job.key, name=job.name, share_done=share_done)
+
+        return report
