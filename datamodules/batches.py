@@ -31,6 +31,7 @@ class Batch:
     labels: Tensor  # (windows,)
     order: Tensor  # (windows,) each window's place in the list that was asked for
     groups: tuple[tuple[int, int], ...]  # (windows, padded length) of each group
+    shortest: tuple[int, ...]  # the shortest real length in each group
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -41,7 +42,7 @@ class Batch:
         return [part.unflatten(0, shape) for part, shape in zip(parts, self.groups, strict=True)]
 
     def to(self, device: torch.device) -> "Batch":
-        tensors = {name: value for name, value in vars(self).items() if name != "groups"}
+        tensors = {name: value for name, value in vars(self).items() if torch.is_tensor(value)}
         return replace(self, **{k: v.to(device, non_blocking=True) for k, v in tensors.items()})
 
 
@@ -94,7 +95,8 @@ class EncodedTracks:
             "labels": np.zeros_like(order) if labels is None else labels[windows["track"]],
             "order": order,
         }
-        return Batch(groups=groups, **{k: torch.from_numpy(v) for k, v in arrays.items()})
+        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return Batch(groups=groups, shortest=tuple(lengths[::group_size].tolist()), **tensors)
 
     def batches(
         self, windows: np.ndarray, size: int, group_size: int, labels: np.ndarray | None = None

@@ -67,11 +67,11 @@ class Layer(nn.Module):
 
     def _attend(self, x: Tensor, batch: Batch, masks: list[Tensor]) -> Tensor:
         attended = []
-        for group, mask in zip(batch.grouped(self.query_key_value(x)), masks, strict=True):
-            # each (windows, heads, length, width / heads)
-            query, key, value = group.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-            attended.append(attention(query, key, value, mask).transpose(1, 2).flatten(0, 1))
-        return torch.cat(attended).flatten(1)
+        groups = batch.grouped(self.query_key_value(x))
+        for group, mask, shortest in zip(groups, masks, batch.shortest, strict=True):
+            heads = group.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+            attended.append(attention(heads, mask, shortest).transpose(1, 2))
+        return torch.cat([group.reshape(-1, x.shape[1]) for group in attended])
 
     def _attend_from(self, last: Tensor, x: Tensor, batch: Batch, masks: list[Tensor]) -> Tensor:
         """Attention for one query per window, without computing any key or value.
@@ -91,10 +91,14 @@ class Layer(nn.Module):
         return (torch.einsum("whi,hoi->who", torch.cat(means), weights[2]) + biases[2]).flatten(1)
 
 
-def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-    mask = mask[:, None, None]
-    if query.dtype == torch.bfloat16 and query.is_cpu:
-        # torch's fused CPU kernel is several times slower in bfloat16 than these two products.
-        scores = (query * query.shape[3] ** -0.5) @ key.mT
-        return scores.add_(mask).softmax(3) @ value
-    return F.scaled_dot_product_attention(query, key, value, mask)
+def attention(heads: Tensor, mask: Tensor, shortest: int) -> Tensor:
+    """`heads` is (3, windows, heads, length, features). No window ends before `shortest`."""
+    if not (heads.dtype == torch.bfloat16 and heads.is_cpu):
+        query, key, value = heads
+        return F.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+    # torch's fused CPU kernel is several times slower in bfloat16 than these two products.
+    query, key, value = heads.flatten(1, 2)
+    scores = torch.bmm(query * query.shape[2] ** -0.5, key.mT)
+    with torch.no_grad():  # adding a constant leaves the gradient as it is
+        scores.unflatten(0, heads.shape[1:3])[..., shortest:] += mask[:, None, None, shortest:]
+    return torch.bmm(scores.softmax(2), value).view(heads.shape[1:])

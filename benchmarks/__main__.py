@@ -1,0 +1,47 @@
+"""`python -m benchmarks [NAME...]`: print speed ratios, each measured side by side."""
+
+import sys
+
+import joblib
+import torch
+from cyclopts import App
+
+from benchmarks import preparation, training, whole_study
+from encoders.errors import UsageError
+from tune.terminal import run_command
+
+BENCHMARKS = {
+    "reading": preparation.reading,
+    "scaling": preparation.scaling,
+    "throughput": training.throughput,
+    "time-to-f1": training.time_to_f1,
+    "study": whole_study.default_study,
+}
+QUICK = ("reading", "scaling", "throughput")
+
+app = App(name="python -m benchmarks", version_flags=())
+
+
+@app.default
+def benchmark(*names: str, data: str | None = None) -> None:
+    """Time groovetree beside its peers. Run it on a quiet machine.
+
+    Parameters
+    ----------
+    names
+        Any of reading, scaling, throughput, time-to-f1 and study. By default the first three.
+    data
+        Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
+    """
+    if unknown := set(names) - set(BENCHMARKS):
+        raise UsageError(f"no benchmark is named {unknown.pop()}; use {', '.join(BENCHMARKS)}")
+    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
+    processor = torch.cpu.get_capabilities().get("cpu_name", "CPU")
+    print(f"{processor}, {joblib.cpu_count()} cores, {gpu}, torch {torch.__version__}", flush=True)
+    for name in names or QUICK:
+        for line in BENCHMARKS[name](data):
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(run_command(app))

@@ -1,0 +1,81 @@
+"""Our side of each comparison: the real `python -m tune`, timed from what it logs."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from tune.stores import Places, Stores
+
+
+@dataclass(frozen=True)
+class StudyTiming:
+    result: dict[str, Any]
+    command_seconds: float
+    seconds_to_first_run: float
+    runs_seconds: float
+    """From the first run's start to the last one's end: encoding, validation and logging too."""
+    worker_peak_bytes: int
+    curves: list[list[tuple[float, float]]]
+    """For each final run: seconds since its start, and validation F1."""
+
+    @property
+    def windows_per_second(self) -> float:
+        return self.result["windows_trained"] / self.runs_seconds
+
+
+def time_study(
+    study: str, data: str | None, settings: dict[str, Any], out: Path | None = None
+) -> StudyTiming:
+    """`out` must be new, or finished runs would be counted as instant."""
+    os.environ.pop("MLFLOW_TRACKING_URI", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        out = out or Path(scratch)
+        command = [sys.executable, "-m", "tune", "--study", study, "--json", "--out", str(out)]
+        command += ["--data", data] if data else []
+        command += [f"--set={name}={json.dumps(value)}" for name, value in settings.items()]
+        started = time.time()
+        output, peak_bytes = _run_watching_memory(command)
+        command_seconds = time.time() - started
+        results = json.loads(output)
+        client = Stores(Places.resolve(out)).mlflow
+        experiment = client.get_run(results["run_id"]).info.experiment_id
+        runs = {
+            run.info.run_id: run.info
+            for run in client.search_runs([experiment], "tags.phase != 'study'")
+        }
+        curves = [
+            sorted(
+                ((check.timestamp - runs[run_id].start_time) / 1000, check.value)
+                for check in client.get_metric_history(run_id, "curve/validation_f1")
+            )
+            for run_id in results["results"][0]["run_ids"]
+        ]
+    first = min(info.start_time for info in runs.values()) / 1000
+    last = max(info.end_time for info in runs.values()) / 1000
+    return StudyTiming(
+        results["results"][0], command_seconds, first - started, last - first, peak_bytes, curves
+    )
+
+
+def _run_watching_memory(command: list[str]) -> tuple[bytes, int]:
+    peak_bytes = 0
+    with tempfile.TemporaryFile() as output:
+        process = psutil.Popen(command, stdout=output)
+        while process.poll() is None:
+            try:
+                sizes = [worker.memory_info().rss for worker in process.children()]
+            except psutil.NoSuchProcess:
+                continue
+            peak_bytes = max([peak_bytes, *sizes])
+            time.sleep(0.25)
+        if process.returncode:
+            raise SystemExit(process.returncode)
+        output.seek(0)
+        return output.read(), peak_bytes

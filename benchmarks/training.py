@@ -1,0 +1,78 @@
+"""Training against stock Lightning: windows a second, and the time to a good model."""
+
+import json
+import math
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from benchmarks.ours import time_study
+from tune.study_files import load_study
+from tune.worker_pool import default_worker_count
+
+BASELINE_SECONDS = 15
+TARGET_F1 = 0.72
+BASELINE_LIMIT_SECONDS = 40 * 60
+SEEDS = 4
+
+
+def throughput(data: str | None) -> Iterator[str]:
+    for study in ("lrt_transformer", "lrt_lstm"):
+        settings = {"trials": 0, "seeds": default_worker_count()}
+        ours = time_study(study, data, settings | {"batch_size": 128})
+        yield (
+            f"{study}, {ours.result['parameters']:,} parameters, batch 128, dropout 0.1: "
+            f"{ours.windows_per_second:,.0f} windows/s"
+        )
+        for dropout in (0.1, 0.0):
+            own = load_study(study).settings.model_dump() | {"dropout": dropout}
+            stock = run_baseline(data, own, BASELINE_SECONDS)
+            assert stock["parameters"] == ours.result["parameters"], "not the same model"
+            speed = stock["windows_per_second"]
+            yield (
+                f"  stock Lightning, dropout {dropout}: {speed:,.0f} windows/s, "
+                f"ratio {ours.windows_per_second / speed:.1f}"
+            )
+
+
+def time_to_f1(data: str | None) -> Iterator[str]:
+    settings = load_study("lrt_transformer").settings.model_dump()
+    stock = run_baseline(data, settings, BASELINE_LIMIT_SECONDS, TARGET_F1)
+    stock_seconds = _held_at(stock["checks"])
+    reached = math.isfinite(stock_seconds)
+    best = max(f1 for _, f1 in stock["checks"])
+    yield (
+        f"validation F1 {TARGET_F1} for two checks, stock Lightning and the paper's recipe: "
+        f"{'at' if reached else 'not in'} {stock['seconds']:.0f} s, best F1 {best:.3f}"
+    )
+    ours = time_study("lrt_transformer", data, {"trials": 0, "seeds": SEEDS})
+    times = sorted(map(_held_at, ours.curves))
+    ratio = min(stock_seconds, stock["seconds"]) / statistics.median(times)
+    score = ours.result["scores"]["validation_f1"]
+    yield (
+        f"  ours, one core per seed: {', '.join(f'{seconds:.0f}' for seconds in times)} s, "
+        f"ratio of the median {'' if reached else 'over '}{ratio:.1f}, "
+        f"best F1 {score['mean']:.3f} ± {score['std']:.3f}"
+    )
+
+
+def run_baseline(
+    data: str | None, settings: dict[str, Any], seconds: float, target_f1: float | None = None
+) -> dict[str, Any]:
+    """In a process of its own, so that it starts as fresh as a study does."""
+    arguments = {"data": data, "settings": settings, "seconds": seconds, "target_f1": target_f1}
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder) / "result.json"
+        command = [sys.executable, "-m", "benchmarks.stock_lightning", json.dumps(arguments)]
+        subprocess.run([*command, result], check=True, stdout=sys.stderr)
+        return json.loads(result.read_text())
+
+
+def _held_at(checks: list[tuple[float, float]]) -> float:
+    held = (at for (_, before), (at, f1) in pairwise(checks) if min(before, f1) >= TARGET_F1)
+    return next(held, math.inf)
