@@ -121,7 +121,8 @@ def loader(data: WindowDataModule, windows: np.ndarray, shuffle: bool) -> DataLo
     items = []
     for batch in data.encoded.batches(windows, 256, 1, data.corpus.labels):
         parts = batch.grouped(batch.values), batch.grouped(batch.positions)
-        for x, position, length, *rest in zip(*parts, batch.lengths, batch.bpm, batch.labels):
+        facts = batch.lengths, batch.bpm, batch.labels
+        for x, position, length, *rest in zip(*parts, *facts, strict=True):
             items.append((x[0, :length].clone(), position[0, :length].clone(), length, *rest))
     return DataLoader(items, 128, shuffle, collate_fn=_pad)  # type: ignore[arg-type]
 

@@ -47,8 +47,8 @@ def _is_selected(row: dict[str, str]) -> bool:
     metre = re.fullmatch(r"([1-9]\d?) ?[-/] ?(1|2|4|8|16|32)", row["time_signature"])
     if not metre:
         raise InputError(
-            f"the time_signature '{row['time_signature']}' is not a metre such as 4-4 (spreadsheets "
-            "turn those into dates); restore the original table"
+            f"the time_signature '{row['time_signature']}' is not a metre such as 4-4 "
+            "(spreadsheets turn those into dates); restore the original table"
         )
     if row["beat_type"] not in ("beat", "fill"):
         raise InputError(f"the beat_type is '{row['beat_type']}'; use beat or fill")

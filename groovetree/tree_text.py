@@ -32,7 +32,7 @@ def trees_as_json(notes: Notes, trees: Trees) -> dict[str, Any]:
 
 def trees_as_text(notes: Notes, trees: Trees) -> str:
     hits = _hits_by_leaf(notes, trees)
-    lines = [f"{len(notes)} hits in {trees.bar_count} bars"]
+    lines = [f"{_counted(len(notes), 'hit')} in {_counted(trees.bar_count, 'bar')}"]
     indents = {0: ""}
     bar_onset = 0.0
     for node, (rule, depth, child, siblings, bar, onset, _) in enumerate(trees.nodes.tolist()):
@@ -56,6 +56,10 @@ def _hits_by_leaf(notes: Notes, trees: Trees) -> dict[int, list[tuple[int, int]]
     for leaf, pitch, velocity in sorted(zip(*columns, strict=True)):
         hits[leaf].append((pitch, velocity))
     return hits
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 @cache

@@ -86,7 +86,7 @@ class Ledger:
 
 
 def running_trials(storage: RDBStorage, study_ids: list[int] | None = None) -> dict[int, Any]:
-    """The attributes of each RUNNING trial by its id, in all of our studies unless some are named."""
+    """Each RUNNING trial's attributes by its id, in all of our studies unless some are named."""
     if study_ids is None:
         names = [study.study_name for study in storage.get_all_studies()]
         study_ids = [storage.get_study_id_from_name(n) for n in names if n.startswith(f"{PREFIX}/")]

@@ -66,7 +66,7 @@ class Plan:
         settings = self.best_settings()
         name, key = f"{settings.encoder} {settings.network}", settings_key(settings)
         jobs = [
-            Job("final", f"{key}-{seed}", f"{name}, seed {seed}", settings, seed)
+            Job("final", f"{key}-seed-{seed}", f"{name}, seed {seed}", settings, seed)
             for seed in range(self.study.seeds)
         ]
         return [Entry(name, settings, tuple(jobs))]

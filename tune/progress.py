@@ -115,4 +115,5 @@ def _describe(job: Job, outcome: Outcome) -> str:
     name = f"{job.name} ({choice})" if choice else job.name
     if outcome.state == "failed":
         return f"{name} failed: {outcome.reason}"
-    return f"{name}: validation F1 {outcome.validation_f1:.3f}{', pruned' * (outcome.state == 'pruned')}"
+    pruned = ", pruned" if outcome.state == "pruned" else ""
+    return f"{name}: validation F1 {outcome.validation_f1:.3f}{pruned}"

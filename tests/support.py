@@ -1,0 +1,135 @@
+"""Builders of test input, and the real commands."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import mido
+import numpy as np
+import pytest
+
+from encoders.notes import Notes, TempoMap
+from tune.stores import Places, Stores
+
+TINY = ["--set", "width=8", "--set", "layers=1", "--set", "batch_size=16", "--set", "checks=2"]
+
+
+def notes_at(onsets, pitches=38, velocities=100, bpm=120, duration=0.1):
+    onsets = np.asarray(onsets, dtype=float)
+    columns = (np.broadcast_to(value, onsets.shape) for value in (duration, pitches, velocities))
+    return Notes.arrange(onsets, *columns, TempoMap.constant(bpm))
+
+
+def random_notes(seed, bars=6, hits=60):
+    random = np.random.default_rng(seed)
+    pitches = random.choice([22, 26, 35, 36, 38, 42, 51, 59, 70], hits)
+    onsets = random.integers(0, 4 * bars * 480, hits) / 480
+    return notes_at(onsets, pitches, random.integers(1, 128, hits), random.integers(70, 180))
+
+
+def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True):
+    """`hits` are (beat, pitch) and `meta` (beat, message). Written by mido, not by our writer."""
+    events = list(meta)
+    for beat, pitch in hits:
+        events.append((beat, mido.Message("note_on", channel=channel, note=pitch, velocity=90)))
+        if note_offs:
+            events.append((beat + 0.125, mido.Message("note_off", channel=channel, note=pitch)))
+    track, now = mido.MidiTrack(), 0
+    for beat, message in sorted(events, key=lambda event: event[0]):
+        tick = round(beat * ticks_per_beat)
+        track.append(message.copy(time=tick - now))
+        now = tick
+    mido.MidiFile(ticks_per_beat=ticks_per_beat, tracks=[track]).save(path)
+    return path
+
+
+def tempo(bpm):
+    return mido.MetaMessage("set_tempo", tempo=mido.bpm2tempo(bpm))
+
+
+def metre(numerator, denominator):
+    return mido.MetaMessage("time_signature", numerator=numerator, denominator=denominator)
+
+
+def start(module, *arguments, environment=None, **options):
+    return subprocess.Popen(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | (environment or {}),
+        start_new_session=True,
+        **options,
+    )
+
+
+def finish(process):
+    try:
+        output, errors = process.communicate(timeout=300)
+    finally:
+        process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def run(module, *arguments, **options):
+    return finish(start(module, *arguments, **options))
+
+
+def results_of(done):
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def assert_refused(done, status, *words):
+    assert (done.returncode, done.stdout) == (status, "")
+    [line] = done.stderr.splitlines()
+    assert all(word in line for word in words), line
+
+
+def stores_in(out):
+    return Stores(Places(out))
+
+
+def all_runs(stores):
+    client = stores.mlflow
+    return client.search_runs([e.experiment_id for e in client.search_experiments()])
+
+
+def all_trials(stores):
+    storage = stores.optuna
+    ids = [storage.get_study_id_from_name(s.study_name) for s in storage.get_all_studies()]
+    return [trial for study_id in ids for trial in storage.get_all_trials(study_id)]
+
+
+def assert_nothing_running(stores):
+    assert all(run.info.status != "RUNNING" for run in all_runs(stores))
+    assert all(trial.state.is_finished() for trial in all_trials(stores))
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def require(found, what):
+    """Skip a test whose program or data is missing, except in CI, which must have everything."""
+    if not found:
+        (pytest.fail if os.environ.get("GROOVETREE_TEST_EVERYTHING") else pytest.skip)(what)
+    return found

@@ -1,0 +1,39 @@
+"""Facts about the real corpus. These run where GROOVETREE_DATA is set."""
+
+import mido
+import numpy as np
+import pytest
+
+from datamodules.corpus import SPLITS
+from encoders.parser import parse
+
+
+def test_the_selection_and_split_are_the_papers(groove):
+    assert groove.classes == ("funk", "jazz", "latin", "rock")
+    assert [len(groove.split(split)) for split in SPLITS] == [273, 36, 44]
+    assert len({track.name for track in groove.tracks}) == 353
+
+
+def test_every_hit_is_in_exactly_one_leaf(groove):
+    hits = nodes = 0
+    for track in groove.tracks:
+        trees = parse(track.notes)
+        leaves = trees.nodes[trees.leaf_of_hit]
+        assert (leaves["rule"] == 0).all()
+        assert np.abs(leaves["onset_beats"] - track.notes.onset_beats).max() < 0.25
+        hits, nodes = hits + len(leaves), nodes + len(trees.nodes)
+    assert hits == 294_981
+    assert nodes / hits == pytest.approx(1.23, abs=0.01)
+
+
+def test_the_reader_agrees_with_mido(groove, groove_folder):
+    if not groove_folder.is_dir():
+        pytest.skip("mido needs the unpacked folder")
+    for track in groove.tracks[::20]:
+        now, hits = 0, []
+        for message in mido.MidiFile(groove_folder / track.name):
+            now += message.time
+            if message.type == "note_on" and message.velocity:
+                hits.append((now, message.note, message.velocity))
+        ours = np.c_[track.notes.onset_seconds, track.notes.pitch, track.notes.velocity]
+        np.testing.assert_allclose(ours, sorted(hits), atol=1e-6)

@@ -1,0 +1,114 @@
+"""A real study, killed in several ways, must end with the scores of one that was left alone."""
+
+import os
+import resource
+import signal
+
+import psutil
+import pytest
+from support import (
+    all_runs,
+    all_trials,
+    assert_nothing_running,
+    finish,
+    results_of,
+    run,
+    start,
+    stores_in,
+    wait_for,
+)
+
+STUDY = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--json"]
+STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=4"]
+STUDY += ["--set", "parallel_trials=2"]
+WHOLE = [*STUDY, "--trials", 6, "--seeds", 3]
+
+
+def counted(out):
+    """Every run that counts, with all that it scored."""
+    runs = [r for r in all_runs(stores_in(out)) if r.data.tags["phase"] in ("search", "final")]
+    return sorted(
+        (r.info.run_name, r.data.tags["outcome"], r.data.metrics["curve/validation_loss"])
+        for r in runs
+        if r.info.status == "FINISHED"
+    )
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    out = tmp_path_factory.mktemp("undisturbed")
+    results = results_of(run("tune", *WHOLE, "--out", out, "--jobs", 1))
+    assert len(counted(out)) == 9
+    return results["results"][0]["scores"], counted(out)
+
+
+def wait_for_a_new_run(stores, job):
+    """Until an attempt that was not there before has begun, at a job whose key ends so."""
+    before = {trial.user_attrs["run_id"] for trial in all_trials(stores)}
+
+    def begun():
+        running = [t.user_attrs for t in all_trials(stores) if not t.state.is_finished()]
+        return any(f["run_id"] not in before and f["job"].endswith(job) for f in running)
+
+    wait_for(begun)
+
+
+def fill_the_disk():
+    """Writes past this size fail as they do on a full disk."""
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2**16, 2**16))
+
+
+def test_a_study_that_is_killed_again_and_again_ends_the_same(undisturbed, tmp_path):
+    command = [*WHOLE, "--out", tmp_path, "--jobs", 2]
+    stores = stores_in(tmp_path)
+
+    process = start("tune", *command)  # while it creates its databases
+    wait_for((tmp_path / "locks").exists)
+    os.killpg(process.pid, signal.SIGKILL)
+    finish(process)
+
+    process = start("tune", *command)  # the command alone, in the search
+    wait_for((tmp_path / "optuna.db").exists)
+    wait_for_a_new_run(stores, "trial-2")
+    workers = psutil.Process(process.pid).children()
+    process.kill()
+    finish(process)
+    wait_for(lambda: all(map(has_ended, workers)), seconds=10)
+    assert counted(tmp_path)
+
+    full = run("tune", *command, preexec_fn=fill_the_disk)
+    assert full.returncode == 1
+    assert "free space" in full.stderr.splitlines()[-1]
+    assert "Traceback" not in full.stderr
+
+    process = start("tune", *command)  # Ctrl-C
+    wait_for_a_new_run(stores, "trial-5")
+    os.killpg(process.pid, signal.SIGINT)
+    stopped = finish(process)
+    assert (stopped.returncode, "Traceback" in stopped.stderr) == (130, False)
+    assert_nothing_running(stores)
+
+    process = start("tune", *command)  # every worker, in the final runs; the command goes on
+    wait_for_a_new_run(stores, "-seed-1")
+    for worker in psutil.Process(process.pid).children():
+        worker.kill()
+    results = results_of(finish(process))
+
+    assert (results["results"][0]["scores"], counted(tmp_path)) == undisturbed
+    assert sum(r.info.status == "KILLED" for r in all_runs(stores)) >= 3
+    assert_nothing_running(stores)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_more_trials_and_seeds_extend_a_study(undisturbed, tmp_path):
+    first = results_of(run("tune", *STUDY, "--trials", 3, "--seeds", 1, "--out", tmp_path))
+    second = results_of(run("tune", *WHOLE, "--out", tmp_path))
+    assert first["run_id"] == second["run_id"]
+    assert second["results"][0]["scores"] == undisturbed[0]
+    assert sum(name.startswith("trial") for name, *_ in counted(tmp_path)) == 6

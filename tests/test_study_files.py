@@ -1,0 +1,70 @@
+import pytest
+
+from encoders.errors import UsageError
+from tune.study_files import built_in_studies, load_study
+
+
+@pytest.mark.parametrize("name", built_in_studies())
+def test_built_in_studies_are_valid_and_described(name):
+    assert load_study(name).description
+
+
+def test_the_main_study_without_a_search_is_the_papers_size():
+    settings = load_study("lrt_transformer", trials=0).settings
+    sizes = settings.bars, settings.width, settings.heads, settings.feedforward, settings.layers
+    assert (settings.encoder, sizes) == ("lrt_tbpe", (4, 64, 2, 32, 4))
+
+
+def test_a_setting_that_is_set_is_no_longer_searched():
+    study = load_study("lrt_transformer", ["Bars=8", "learning-rate=1e-3", "search.width=[8, 16]"])
+    assert (study.settings.bars, study.settings.learning_rate) == (8, 0.001)
+    assert study.search == {"layers": [1, 2, 3, 4], "width": [8, 16]}
+    assert load_study("lrt_transformer", ["bars=2", "layers=1", "width=8"]).trials == 0
+
+
+def test_steps_apply_to_trials_too():
+    assert load_study("lrt_transformer", steps=7).trial_settings({}).steps == 7
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("widht=8", "no setting is named 'widht'; did you mean width"),
+        ("search.lyers=[1]", "did you mean layers"),
+        ("bars", "KEY=VALUE"),
+        ("bars=0", "bars can't be 0"),
+        ("dropout=.nan", "dropout can't be nan"),
+        ("encoder=tree", "use one of lrt, lrt_tbpe"),
+        ("heads=3", "not a multiple of heads 3"),
+        ("search.width=[9]", "width 9 is not a multiple"),
+    ],
+)
+def test_a_wrong_setting_is_explained(assignment, cause):
+    with pytest.raises(UsageError, match=cause):
+        load_study("lrt_transformer", [assignment])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bars: 4", "move it under `settings:`"),
+        ("settings: {seeds: 4}", "move it to the top level"),
+        ("seeds: 1\nseeds: 2", "line 2 repeats seeds"),
+        ("settings:\n\tbars: 4", "line 2 is not valid YAML"),
+        ("trials: 3", "needs something to search"),
+        ("seeds: !!python/object/apply:builtins.int [3]", "not valid YAML"),
+        ("", "holds `name: value` lines"),
+    ],
+)
+def test_a_wrong_file_is_explained(tmp_path, text, cause):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        load_study(str(tmp_path / "mine.yaml"))
+
+
+def test_only_more_trials_or_seeds_keep_a_studys_identity():
+    identity = load_study("lrt_transformer").identity("data")
+    assert load_study("lrt_transformer", trials=99, seeds=9).identity("data") == identity
+    assert load_study("lrt_transformer", ["dropout=0"]).identity("data") != identity
+    assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data") != identity
+    assert load_study("lrt_transformer").identity("other data") != identity
