@@ -6,7 +6,7 @@ import joblib
 import torch
 from cyclopts import App
 
-from benchmarks import preparation, training, whole_study
+from benchmarks import pairs, preparation, training, whole_study
 from encoders.errors import UsageError
 from tune.terminal import run_command
 
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "scaling": preparation.scaling,
     "throughput": training.throughput,
     "time-to-f1": training.time_to_f1,
+    "encoders": pairs.encoders,
+    "pairs": pairs.pairs,
     "study": whole_study.default_study,
 }
 QUICK = ("reading", "scaling", "throughput")
@@ -29,7 +31,8 @@ def benchmark(*names: str, data: str | None = None) -> None:
     Parameters
     ----------
     names
-        Any of reading, scaling, throughput, time-to-f1 and study. By default the first three.
+        Any of reading, scaling, throughput, time-to-f1, encoders, pairs and study. By default
+        the first three.
     data
         Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
     """

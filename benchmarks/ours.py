@@ -7,11 +7,17 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 from tune.stores import Places, Stores
+
+
+class Check(NamedTuple):
+    seconds: float  # since the run's start
+    validation_f1: float
+    step: int
 
 
 @dataclass(frozen=True)
@@ -22,8 +28,8 @@ class StudyTiming:
     runs_seconds: float
     """From the first run's start to the last one's end: encoding, validation and logging too."""
     worker_peak_bytes: int
-    curves: list[list[tuple[float, float]]]
-    """For each final run: seconds since its start, and validation F1."""
+    curves: dict[str, list[list[Check]]]
+    """By model, for each final run."""
 
     @property
     def windows_per_second(self) -> float:
@@ -50,13 +56,13 @@ def time_study(
             run.info.run_id: run.info
             for run in client.search_runs([experiment], "tags.phase != 'study'")
         }
-        curves = [
-            sorted(
-                ((check.timestamp - runs[run_id].start_time) / 1000, check.value)
-                for check in client.get_metric_history(run_id, "curve/validation_f1")
-            )
-            for run_id in results["results"][0]["run_ids"]
-        ]
+
+        def curve(run_id: str) -> list[Check]:
+            history = client.get_metric_history(run_id, "curve/validation_f1")
+            start = runs[run_id].start_time
+            return sorted(Check((m.timestamp - start) / 1000, m.value, m.step) for m in history)
+
+        curves = {entry["name"]: list(map(curve, entry["run_ids"])) for entry in results["results"]}
     first = min(info.start_time for info in runs.values()) / 1000
     last = max(info.end_time for info in runs.values()) / 1000
     return StudyTiming(

@@ -26,6 +26,7 @@ from torchmetrics.classification import MulticlassF1Score
 from datamodules.sources import load_corpus
 from datamodules.window_datamodule import WindowDataModule
 from encoders.encoder import Spec
+from lightning_modules.inputs import embedding
 from lightning_modules.network import REFERENCE_BPM
 from lightning_modules.positions import positional_encoding
 from lightning_modules.settings import RunSettings
@@ -37,8 +38,9 @@ class StockClassifier(LightningModule):
     def __init__(self, spec: Spec, settings: RunSettings, class_weights: Tensor) -> None:
         super().__init__()
         self.spec, self.settings, width = spec, settings, settings.width
+        self.embed, input_width = embedding(spec)
         if settings.network == "transformer":
-            self.project = nn.Sequential(nn.Linear(spec.width, width), nn.ReLU())
+            self.project = nn.Sequential(nn.Linear(input_width, width), nn.ReLU())
             self.position = positional_encoding(spec, width)
             layer = nn.TransformerEncoderLayer(
                 width, settings.heads, settings.feedforward, settings.dropout, batch_first=True
@@ -46,7 +48,7 @@ class StockClassifier(LightningModule):
             self.encoder = nn.TransformerEncoder(layer, settings.layers)
         else:
             self.lstm = nn.LSTM(
-                spec.width + spec.path_width,
+                input_width + spec.path_width,
                 width,
                 settings.layers,
                 batch_first=True,
@@ -63,6 +65,7 @@ class StockClassifier(LightningModule):
         self.f1 = MulticlassF1Score(len(class_weights))
 
     def forward(self, x: Tensor, positions: Tensor, lengths: Tensor, bpm: Tensor) -> Tensor:
+        x = self.embed(x)
         padding = torch.arange(x.shape[1], device=x.device) >= lengths[:, None]
         if self.settings.network == "transformer":
             position = self.position(positions.flatten(0, 1)).unflatten(0, x.shape[:2])
@@ -146,7 +149,11 @@ def train(
     stopwatch = Stopwatch(seconds, target_f1)
     with tempfile.TemporaryDirectory() as folder:
         Trainer(
-            default_root_dir=folder, max_epochs=-1, callbacks=[stopwatch], enable_progress_bar=False
+            default_root_dir=folder,
+            max_epochs=-1,
+            callbacks=[stopwatch],
+            enable_progress_bar=False,
+            enable_model_summary=False,
         ).fit(model, *loaders)
     timed = stopwatch.steps[WARM_UP_STEPS:]
     elapsed = timed[-1][0] - stopwatch.steps[WARM_UP_STEPS - 1][0]
@@ -161,4 +168,6 @@ def train(
 if __name__ == "__main__":
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     warnings.simplefilter("ignore")
-    Path(sys.argv[2]).write_text(json.dumps(train(**json.loads(sys.argv[1]))))
+    data, models, seconds, target_f1 = json.loads(sys.argv[1])
+    timings = [train(data, settings, seconds, target_f1) for settings in models]
+    Path(sys.argv[2]).write_text(json.dumps(timings))

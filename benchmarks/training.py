@@ -23,7 +23,7 @@ SEEDS = 4
 
 def throughput(data: str | None) -> Iterator[str]:
     for study in ("lrt_transformer", "lrt_lstm"):
-        settings = {"trials": 0, "seeds": default_worker_count()}
+        settings = {"trials": 0, "seeds": default_worker_count(), "yardsticks": False}
         ours = time_study(study, data, settings | {"batch_size": 128})
         yield (
             f"{study}, {ours.result['parameters']:,} parameters, batch 128, dropout 0.1: "
@@ -31,7 +31,7 @@ def throughput(data: str | None) -> Iterator[str]:
         )
         for dropout in (0.1, 0.0):
             own = load_study(study).settings.model_dump() | {"dropout": dropout}
-            stock = run_baseline(data, own, BASELINE_SECONDS)
+            [stock] = run_baseline(data, [own], BASELINE_SECONDS)
             assert stock["parameters"] == ours.result["parameters"], "not the same model"
             speed = stock["windows_per_second"]
             yield (
@@ -42,7 +42,7 @@ def throughput(data: str | None) -> Iterator[str]:
 
 def time_to_f1(data: str | None) -> Iterator[str]:
     settings = load_study("lrt_transformer").settings.model_dump()
-    stock = run_baseline(data, settings, BASELINE_LIMIT_SECONDS, TARGET_F1)
+    [stock] = run_baseline(data, [settings], BASELINE_LIMIT_SECONDS, TARGET_F1)
     stock_seconds = _held_at(stock["checks"])
     reached = math.isfinite(stock_seconds)
     best = max(f1 for _, f1 in stock["checks"])
@@ -50,8 +50,10 @@ def time_to_f1(data: str | None) -> Iterator[str]:
         f"validation F1 {TARGET_F1} for two checks, stock Lightning and the paper's recipe: "
         f"{'at' if reached else 'not in'} {stock['seconds']:.0f} s, best F1 {best:.3f}"
     )
-    ours = time_study("lrt_transformer", data, {"trials": 0, "seeds": SEEDS})
-    times = sorted(map(_held_at, ours.curves))
+    ours = time_study("lrt_transformer", data, {"trials": 0, "seeds": SEEDS, "yardsticks": False})
+    times = sorted(
+        _held_at([check[:2] for check in run]) for run in ours.curves[ours.result["name"]]
+    )
     ratio = min(stock_seconds, stock["seconds"]) / statistics.median(times)
     score = ours.result["scores"]["validation_f1"]
     yield (
@@ -62,10 +64,10 @@ def time_to_f1(data: str | None) -> Iterator[str]:
 
 
 def run_baseline(
-    data: str | None, settings: dict[str, Any], seconds: float, target_f1: float | None = None
-) -> dict[str, Any]:
+    data: str | None, models: list[dict[str, Any]], seconds: float, target_f1: float | None = None
+) -> list[dict[str, Any]]:
     """In a process of its own, so that it starts as fresh as a study does."""
-    arguments = {"data": data, "settings": settings, "seconds": seconds, "target_f1": target_f1}
+    arguments = [data, models, seconds, target_f1]
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder) / "result.json"
         command = [sys.executable, "-m", "benchmarks.stock_lightning", json.dumps(arguments)]

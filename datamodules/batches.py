@@ -16,9 +16,6 @@ from encoders.encoder import Encoded, Encoder, Selection
 from encoders.errors import naming
 from encoders.notes import Notes
 
-# Lengths are rounded up, because the matrix library compiles a kernel for each shape it meets.
-LENGTH_MULTIPLE = 8
-
 
 @dataclass(frozen=True)
 class Batch:
@@ -70,7 +67,7 @@ class EncodedTracks:
         order = np.argsort(lengths, kind="stable")
         windows, lengths = windows[order], lengths[order]
         groups = tuple(
-            (len(group), -(-int(group[-1]) // LENGTH_MULTIPLE) * LENGTH_MULTIPLE)
+            (len(group), _round_up(int(group[-1])))
             for group in np.split(lengths, range(group_size, len(windows), group_size))
         )
         padded = np.repeat([length for _, length in groups], [count for count, _ in groups])
@@ -110,3 +107,9 @@ class EncodedTracks:
     def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         offset, bar_starts = self._first_bar[windows["track"]], self.encoded.bar_starts
         return bar_starts[offset + windows["first_bar"]], bar_starts[offset + windows["end_bar"]]
+
+
+def _round_up(length: int) -> int:
+    """To one of few lengths, because the matrix library compiles a kernel for each new shape."""
+    multiple = max(8, 2 ** length.bit_length() // 32)
+    return -(-length // multiple) * multiple

@@ -8,21 +8,33 @@ from pathlib import Path
 
 from datamodules.corpus import SPLITS, Corpus, Track
 from datamodules.folder import Folder, folder_holding, open_file
+from datamodules.folds import balanced_folds
 from datamodules.label_table import MAX_TABLE_BYTES, read_table
 from encoders.errors import InputError, naming
 from encoders.midi import read_midi_stream
 
 STYLES = ("funk", "jazz", "latin", "rock")
 TABLE = "info.csv"
-COLUMNS = ("style", "beat_type", "time_signature", "midi_filename", "split")
+COLUMNS = (
+    *("style", "beat_type", "time_signature", "midi_filename", "split"),
+    *("drummer", "session", "bpm", "duration"),
+)
+# Four folds of similar size. Every other drummer is in the last.
+DRUMMER_FOLDS = {"drummer1": 0, "drummer7": 1, "drummer3": 2, "drummer8": 2}
+CAVEAT = (
+    "Groove's official split is small and leaks: 24 of its 44 test tracks have another take of "
+    "the same groove in train. It is here to compare with the paper; steer by the folds."
+)
 
 
-def read_groove(path: Path, name: str = "Groove") -> Corpus:
+def read_groove(path: Path, name: str = "Groove", caveat: str = CAVEAT) -> Corpus:
     """Read a folder or zip that is laid out like Groove."""
     with naming(path), folder_holding(TABLE, path) as folder:
         with naming(TABLE), open_file(folder, TABLE) as stream:
             rows = _select(read_table(stream.read(MAX_TABLE_BYTES + 1), COLUMNS))
-        return Corpus(name, tuple(_track(folder, file, rows[file]) for file in sorted(rows)))
+            folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
+        tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
+        return Corpus(name, tuple(tracks), caveat)
 
 
 def _select(table: list[tuple[int, dict[str, str]]]) -> dict[str, dict[str, str]]:
@@ -59,6 +71,25 @@ def _style(row: dict[str, str]) -> str:
     return row["style"].split("/")[0].strip()
 
 
-def _track(folder: Folder, file: str, row: dict[str, str]) -> Track:
+def _folds(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, int]]:
+    """By drummer, and by take: takes of one groove share their session, full style and bpm."""
+    takes = [(row["session"], row["style"], _number(row, "bpm")) for row in rows.values()]
+    seconds = [_number(row, "duration") for row in rows.values()]
+    by_take = balanced_folds(takes, [_style(row) for row in rows.values()], seconds)
+    return {
+        file: {"take": take, "drummer": DRUMMER_FOLDS.get(row["drummer"], 3)}
+        for (file, row), take in zip(rows.items(), by_take, strict=True)
+    }
+
+
+def _number(row: dict[str, str], column: str) -> float:
+    if not re.fullmatch(r"\d+([.,]\d+)?", row[column]):
+        raise InputError(
+            f"the {column} of {row['midi_filename']} is '{row[column]}'; write a plain number"
+        )
+    return float(row[column].replace(",", "."))
+
+
+def _track(folder: Folder, file: str, row: dict[str, str], folds: dict[str, int]) -> Track:
     with naming(file), open_file(folder, file) as stream:
-        return Track(file, _style(row), row["split"], read_midi_stream(stream))
+        return Track(file, _style(row), row["split"], read_midi_stream(stream), folds)

@@ -26,6 +26,7 @@ GROOVE = Download(
     "https://storage.googleapis.com/magentadata/datasets/groove/groove-v1.0.0-midionly.zip",
     "651cbc524ffb891be1a3e46d89dc82a1cecb09a57c748c7b45b844c4841dcc1e",
 )
+DEMO_CAVEAT = "The data is generated, so these scores say nothing about real drumming."
 
 
 def load_corpus(data: str | None) -> Corpus:
@@ -33,7 +34,7 @@ def load_corpus(data: str | None) -> Corpus:
     if data == "demo":
         with tempfile.TemporaryDirectory() as folder:
             write_demo_grooves(Path(folder))
-            return read_groove(Path(folder), "generated demo grooves")
+            return read_groove(Path(folder), "generated demo grooves", DEMO_CAVEAT)
     return read_groove(groove_path(data))
 
 

@@ -1,16 +1,15 @@
 """The one DataModule: any corpus, through any encoder, in windows of bars."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil
 
 import numpy as np
 from lightning import LightningDataModule
 
 from datamodules.batches import Batch, EncodedTracks
-from datamodules.corpus import SPLITS, Corpus
+from datamodules.corpus import Corpus, Fold
 from datamodules.sampling import draw_batches, keep_fraction, loss_weights, window_probabilities
 from datamodules.settings import DataSettings
-from datamodules.windows import cut_windows
 from encoders.encoder import EncoderSettings
 from encoders.registry import make_encoder
 
@@ -25,8 +24,9 @@ def encode_corpus(corpus: Corpus, settings: EncoderSettings) -> EncodedTracks:
 class WindowDataModule(LightningDataModule):
     """Training batches never run out, so give the Trainer `max_steps`.
 
-    Pass `encoded` to share one encoding of the corpus between runs. `group_size` is how many
-    windows are padded together, which changes speed and not results.
+    Pass `encoded` to share one encoding of the corpus between runs. `group_size` says how many
+    windows are padded together, which changes speed and not results. With a `fold`, that fold is
+    the validation set, the other folds are the training set, and there is no test set.
     """
 
     def __init__(
@@ -35,15 +35,18 @@ class WindowDataModule(LightningDataModule):
         settings: DataSettings,
         seed: int = 0,
         encoded: EncodedTracks | None = None,
-        group_size: int = 16,
+        group_size: Callable[[int, float], int] = lambda batch_size, length: 16,
+        fold: Fold | None = None,
     ) -> None:
         super().__init__()
-        self.corpus, self.settings, self.seed, self.group_size = corpus, settings, seed, group_size
+        self.corpus, self.settings, self.seed = corpus, settings, seed
         self.encoded = encoded or encode_corpus(corpus, settings)
         self.spec = self.encoded.encoder.spec
-        windows = cut_windows([track.notes for track in corpus.tracks], settings.bars)
-        self.windows = {s: windows[np.isin(windows["track"], corpus.split(s))] for s in SPLITS}
+        splits = corpus.splits(fold).items()
+        self.windows = {split: corpus.windows(settings.bars, tracks) for split, tracks in splits}
         self.windows["train"] = self._fraction(self.windows["train"])
+        length = self.encoded.lengths(self.windows["train"]).mean()
+        self.group_size = group_size(settings.batch_size, length)
 
         tracks = self.windows["train"]["track"]
         labels = corpus.labels[tracks]

@@ -26,6 +26,7 @@ class Settings(BaseModel):
 class EncoderSettings(Settings):
     encoder: str = "lrt_tbpe"
     timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=1e6)
+    token_grid: int = Field(12, ge=4, le=96, multiple_of=4)
 
 
 @dataclass(frozen=True)

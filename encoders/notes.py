@@ -31,7 +31,7 @@ class TempoMap:
     def seconds(self, beats: np.ndarray) -> np.ndarray:
         beat_seconds = 60 / self.bpm
         start_seconds = np.append(0, np.cumsum(np.diff(self.start_beats) * beat_seconds[:-1]))
-        part = np.searchsorted(self.start_beats, beats, side="right") - 1
+        part = np.searchsorted(self.start_beats[1:], beats, side="right")
         return start_seconds[part] + (beats - self.start_beats[part]) * beat_seconds[part]
 
 
@@ -91,6 +91,14 @@ class Notes:
             tempo,
             tuple(metre for metre in metres if metre.start_beats < bar_lines[-1]),
         )
+
+    def require_metre(self, wanted: str, user: str) -> None:
+        for metre in self.metres:
+            if str(metre) != wanted:
+                raise InputError(
+                    f"it is in {metre} from beat {metre.start_beats + 1:g}, and {user} need "
+                    f"{wanted}; use a file that is in {wanted} throughout"
+                )
 
     def __len__(self) -> int:
         return len(self.onset_beats)

@@ -7,7 +7,6 @@ leaf. A leaf's cost depends only on the hits played inside it, so segments are s
 import numpy as np
 from numba import njit
 
-from encoders.errors import InputError
 from encoders.grammar import LEAF_RULE, drum_grammar
 from encoders.notes import Notes
 from encoders.trees import NODE, Trees
@@ -41,14 +40,10 @@ _CANDIDATE = np.dtype(
 def parse(notes: Notes, timing_weight: float = DEFAULT_TIMING_WEIGHT) -> Trees:
     """Parse a track. `timing_weight` is the cost of moving one hit by one beat."""
     grammar = drum_grammar()
-    for metre in notes.metres:
-        if str(metre) != grammar.metre:
-            raise InputError(
-                f"it is in {metre} from beat {metre.start_beats + 1:g}, and trees need "
-                f"{grammar.metre}; use a file that is in {grammar.metre} throughout"
-            )
+    notes.require_metre(grammar.metre, "trees")
     # One more bar, for hits that snap across the last bar line.
-    bar_lines = np.append(notes.bar_lines_beats, notes.bar_lines_beats[-1] + metre.bar_beats)
+    lines = notes.bar_lines_beats
+    bar_lines = np.append(lines, lines[-1] + notes.metres[-1].bar_beats)
     rules = (
         grammar.flam_weight,
         grammar.first_split,

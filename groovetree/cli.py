@@ -72,6 +72,27 @@ def parse(
 
 
 @app.command
+def report(*studies: str, out: Path = Path("mlruns")) -> None:
+    """Redraw studies' reports from MLflow, without training, and print each page's path.
+
+    Parameters
+    ----------
+    studies
+        Study names, for their latest results, or ids of parent runs. By default, every study.
+    out
+        The folder that the studies were run with.
+    """
+    from tune.report.stored import stored_results
+    from tune.report.writer import write_report
+    from tune.stores import Places, Stores, store_errors
+
+    stores = Stores(Places.resolve(out))
+    with store_errors():
+        for results in stored_results(stores, studies):
+            print(write_report(results, stores))
+
+
+@app.command
 def ui(
     *,
     out: Path = Path("mlruns"),

@@ -69,9 +69,9 @@ class Classifier(LightningModule):
 
     def validation_step(self, batch: Batch) -> None:
         logits = self(batch)
-        loss = F.cross_entropy(logits, batch.labels, self.class_weights, reduction="none")
-        weights = self.class_weights[batch.labels]
-        self.validation_loss.update(loss / weights, weights)
+        loss = F.cross_entropy(logits, batch.labels, reduction="none")
+        # A class that a fold never trains on has no weight, and may be all that is held out.
+        self.validation_loss.update(loss, self.class_weights[batch.labels].clamp(min=1e-6))
         self.validation_f1.update(logits, batch.labels)
 
     def on_validation_epoch_end(self) -> None:

@@ -14,6 +14,9 @@ from lightning_modules.classifier import Classifier
 from lightning_modules.network import Network
 from lightning_modules.settings import TrainingSettings
 
+CONVERGED_EPOCHS = 2
+CONVERGED_GAIN = 0.01
+
 
 class DivergedError(Exception):
     pass
@@ -36,8 +39,12 @@ def fit(
     on_step: Callable[[float], None] = lambda share_done: None,
     should_stop: Callable[[Check], bool] = lambda check: False,
     gpu: int | None = None,
+    blind: bool = False,
 ) -> list[Check]:
-    """Train `network` in place, and return every validation."""
+    """Train `network` in place, and return every validation.
+
+    A `blind` run is validated only at its end, so that those windows can pick nothing.
+    """
     module = Classifier(network, settings, torch.tensor(data.class_weights), data.steps_per_epoch)
     monitor = _Monitor(module.result, settings, on_step, should_stop)
     by_epoch = settings.schedule == "epochs"
@@ -48,7 +55,7 @@ def fit(
         plugins=[LightningEnvironment()],  # under Slurm too, each run is on its own
         max_epochs=1,
         limit_train_batches=settings.steps,
-        val_check_interval=min(interval, settings.steps),
+        val_check_interval=settings.steps if blind else min(interval, settings.steps),
         num_sanity_val_steps=0,
         callbacks=[monitor],
         logger=False,
@@ -59,6 +66,17 @@ def fit(
     trainer.fit(module, data)
     network.load_state_dict(monitor.best_weights)
     return monitor.checks
+
+
+def has_converged(checks: list[Check], steps_per_epoch: int) -> bool:
+    """Whether the run was long enough to tell, and its last third no longer raised the best F1.
+
+    A decaying rate flattens the end of any curve, so a flat end alone proves nothing.
+    """
+    steps = checks[-1].step
+    earlier = [check.validation_f1 for check in checks if check.step <= steps * 2 / 3]
+    gain = max(check.validation_f1 for check in checks) - max(earlier, default=0)
+    return steps >= CONVERGED_EPOCHS * steps_per_epoch and gain < CONVERGED_GAIN
 
 
 class _Monitor(Callback):

@@ -9,23 +9,29 @@ from torch import Tensor, nn
 from datamodules.batches import Batch
 from encoders.encoder import Spec
 from lightning_modules.dropout import PooledDropout
+from lightning_modules.inputs import embedding
 from lightning_modules.settings import NetworkSettings
 
 
 class BiLstm(nn.Module):
-    group_size = 32
+    @staticmethod
+    def group_size(batch_size: int, length: float) -> int:
+        """How many windows to pad together: enough to keep each step's products efficient."""
+        return 32 if batch_size >= 128 else 16
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
         self.output_width, self.pooling = 2 * settings.width, settings.pooling
         self.appends_paths = spec.position == "path"
-        widths = [spec.width + spec.path_width] + [self.output_width] * (settings.layers - 1)
+        self.embed, input_width = embedding(spec)
+        widths = [input_width + spec.path_width] + [self.output_width] * (settings.layers - 1)
         self.forwards = nn.ModuleList(nn.LSTM(width, settings.width) for width in widths)
         self.backwards = nn.ModuleList(nn.LSTM(width, settings.width) for width in widths)
         self.dropout = PooledDropout(settings.dropout)
 
     def forward(self, batch: Batch) -> Tensor:  # -> (windows, 2 * width)
-        x = torch.cat([batch.values, batch.positions], 1) if self.appends_paths else batch.values
+        x = self.embed(batch.values)
+        x = torch.cat([x, batch.positions], 1) if self.appends_paths else x
         groups = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
         return torch.cat([self._read(x.transpose(0, 1).contiguous(), real.T) for x, real in groups])
 

@@ -7,26 +7,29 @@ from torch import Tensor, nn
 from datamodules.batches import Batch
 from encoders.encoder import Spec
 from lightning_modules.dropout import PooledDropout
+from lightning_modules.inputs import Projection
 from lightning_modules.positions import positional_encoding
 from lightning_modules.settings import NetworkSettings
 
+CACHED_SCORES = 2**18
+
 
 class Transformer(nn.Module):
-    group_size = 16
+    @staticmethod
+    def group_size(batch_size: int, length: float) -> int:
+        """How many windows to pad together: few enough that their attention stays in the cache."""
+        return max(min(int(CACHED_SCORES / length**2), batch_size // 4, 16), 1)
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
         self.output_width, self.pooling = settings.width, settings.pooling
-        self.project = nn.Linear(spec.width, settings.width)
-        # Inputs are sparse, so a column acts as an embedding. At nn.Linear's usual scale the
-        # positions drown it, and learning takes about twice as long.
-        nn.init.normal_(self.project.weight)
+        self.project = Projection(spec, settings.width)
         self.position = positional_encoding(spec, settings.width)
         dropout = PooledDropout(settings.dropout)
         self.layers = nn.ModuleList(Layer(settings, dropout) for _ in range(settings.layers))
 
     def forward(self, batch: Batch) -> Tensor:  # -> (windows, width)
-        x = self.project(batch.values).relu()  # (steps, width)
+        x = self.project(batch.values)  # (steps, width)
         x = x + self.position(batch.positions).to(x.dtype)
         masks = batch.grouped(torch.where(batch.real, 0, -torch.inf).to(x.dtype))
         *inner, final = self.layers

@@ -15,6 +15,7 @@ from encoders.notes import Notes, TempoMap
 from tune.stores import Places, Stores
 
 TINY = ["--set", "width=8", "--set", "layers=1", "--set", "batch_size=16", "--set", "checks=2"]
+NO_YARDSTICKS = ["--set", "yardsticks=false"]
 
 
 def notes_at(onsets, pitches=38, velocities=100, bpm=120, duration=0.1):

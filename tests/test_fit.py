@@ -53,9 +53,9 @@ def test_divergence_is_named(demo):
 
 
 def test_the_rates():
-    def factors(steps, **changes):
+    def factors(at, **changes):
         module = Classifier(torch.nn.Linear(1, 1), RunSettings(**changes), torch.ones(2), 10)
-        return [module.rate_factor(step) for step in steps]
+        return [module.rate_factor(step) for step in at]
 
     assert factors([0, 499, 500, 1000], schedule="epochs") == pytest.approx([1, 1, 0.1, 0.01])
     assert factors([0, 75, 150, 575, 999], steps=1000) == pytest.approx(

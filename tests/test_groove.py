@@ -37,3 +37,14 @@ def test_the_reader_agrees_with_mido(groove, groove_folder):
                 hits.append((now, message.note, message.velocity))
         ours = np.c_[track.notes.onset_seconds, track.notes.pitch, track.notes.velocity]
         np.testing.assert_allclose(ours, sorted(hits), atol=1e-6)
+
+
+def test_the_fixed_folds(groove):
+    sizes = [len(groove.splits(fold)["validation"]) for fold in groove.folds("take")]
+    assert sizes == [49, 63, 56, 75, 66]
+    drummers = [
+        {groove.tracks[index].name.split("/")[0] for index in groove.splits(fold)["validation"]}
+        for fold in groove.folds("drummer")
+    ]
+    assert drummers[:3] == [{"drummer1"}, {"drummer7"}, {"drummer3", "drummer8"}]
+    assert len(drummers) == 4

@@ -41,7 +41,7 @@ def test_paths_count_bars_from_the_windows_start():
 
 
 def test_a_thirty_second_under_an_eighth_fills_all_seven_levels():
-    paths = window(notes_at([0, 0.125]), 1, 0)[1]
+    paths = window(notes_at([0, 0.125, 0.125, 0.125], [36, 36, 38, 42]), 1, 0)[1]
     assert [1, 1, 1, 1, 1, 1, 2, 1, 1, 2, 2, 2, 2, 2] in paths.tolist()
 
 

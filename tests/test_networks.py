@@ -49,7 +49,7 @@ def test_the_transformer_computes_what_torchs_own_does(pooling):
         for mine, other in zip(ours.parameters(), pick(theirs), strict=True):
             other.data = mine.data.add_(torch.randn_like(mine) * 0.05)
     expected = [
-        pool(stock(body.project(values).relu() + body.position(paths)), pooling)
+        pool(stock(body.project(values) + body.position(paths)), pooling)
         for values, paths in windows_of(batch)
     ]
     torch.testing.assert_close(body(batch), torch.stack(expected), atol=1e-4, rtol=1e-4)

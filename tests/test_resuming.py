@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 from support import (
+    NO_YARDSTICKS,
     all_runs,
     all_trials,
     assert_nothing_running,
@@ -20,7 +21,7 @@ from support import (
 
 STUDY = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--json"]
 STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=4"]
-STUDY += ["--set", "parallel_trials=2"]
+STUDY += ["--set", "parallel_trials=2", *NO_YARDSTICKS]
 WHOLE = [*STUDY, "--trials", 6, "--seeds", 3]
 
 

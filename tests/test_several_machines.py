@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import pytest
 from support import (
+    NO_YARDSTICKS,
     all_runs,
     all_trials,
     assert_nothing_running,
@@ -30,6 +31,7 @@ from tune.stores import Places, Stores
 PASSWORD = "pl4in@s3cret"
 STUDY = ["--study", "lrt_transformer", "--data", "demo", "--trials", 5, "--seeds", 4, "--json"]
 STUDY += ["--steps", 60, "--set", "width=8", "--set", "batch_size=16", "--set", "checks=3"]
+STUDY += NO_YARDSTICKS
 
 
 @pytest.fixture(scope="module")

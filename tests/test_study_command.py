@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from support import (
+    NO_YARDSTICKS,
     TINY,
     all_runs,
     all_trials,
@@ -22,6 +23,7 @@ from tune.tracking import TrackedRun
 SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--trials", 2]
 SEARCH += ["--set", "search.layers=[1, 2]", "--set", "width=32", "--set", "batch_size=32"]
 ONE_RUN = ["--study", "lrt_lstm", "--trials", 0, "--seeds", 1, "--steps", 4, "--json", *TINY]
+ONE_RUN += NO_YARDSTICKS
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,8 @@ def test_mlflow_holds_each_run_under_one_parent(study):
     results, out, _ = study
     stores = stores_in(out)
     children = [r for r in all_runs(stores) if r.data.tags["phase"] in ("search", "final")]
-    assert len(children) == len(all_trials(stores)) == 4
+    assert len(children) == 4
+    assert len(all_trials(stores)) == len(all_runs(stores)) - 1 == 4 + 2  # with the yardsticks
     assert_nothing_running(stores)
     for child in children:
         tags, metrics = child.data.tags, child.data.metrics
@@ -63,7 +66,7 @@ def test_mlflow_holds_each_run_under_one_parent(study):
         curve = stores.mlflow.get_metric_history(child.info.run_id, "curve/train_loss")
         assert curve[0].value > curve[-1].value
         files = {file.path for file in stores.mlflow.list_artifacts(child.info.run_id)}
-        assert {"model.safetensors", "confusion_validation.png"} <= files
+        assert {"model.safetensors", "confusion.png"} <= files
 
 
 def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):

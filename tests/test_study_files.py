@@ -2,6 +2,7 @@ import pytest
 
 from encoders.errors import UsageError
 from tune.study_files import built_in_studies, load_study
+from tune.variants import variants
 
 
 @pytest.mark.parametrize("name", built_in_studies())
@@ -52,6 +53,7 @@ def test_a_wrong_setting_is_explained(assignment, cause):
         ("seeds: 1\nseeds: 2", "line 2 repeats seeds"),
         ("settings:\n\tbars: 4", "line 2 is not valid YAML"),
         ("trials: 3", "needs something to search"),
+        ("claims: [{claim: a, model: lrt_tbpe transformer, beats: x}]", "a claim names .x."),
         ("seeds: !!python/object/apply:builtins.int [3]", "not valid YAML"),
         ("", "holds `name: value` lines"),
     ],
@@ -68,3 +70,32 @@ def test_only_more_trials_or_seeds_keep_a_studys_identity():
     assert load_study("lrt_transformer", ["dropout=0"]).identity("data") != identity
     assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data") != identity
     assert load_study("lrt_transformer").identity("other data") != identity
+
+
+def names(study):
+    return [(variant.series, variant.name) for variant in variants(study, study.settings)]
+
+
+def test_any_pair_is_a_study():
+    study = load_study("midi_like_lstm")
+    assert (study.settings.encoder, study.settings.network) == ("midi_like", "lstm")
+    assert study.search == load_study("lrt_lstm").search
+
+
+def test_the_papers_table_has_its_18_cells_and_a_set_value_applies_to_all():
+    study = load_study("paper_table", ["bars=2"], steps=3)
+    cells = [variant.settings for variant in variants(study, study.settings)]
+    assert len({(cell.encoder, cell.network) for cell in cells}) == len(cells) == 18
+    assert {(cell.bars, cell.steps) for cell in cells} == {(2, 3)}
+
+
+def test_names_and_series_say_what_differs():
+    models = "models=[{width: [8, 16]}, {network: lstm, layers: 1}, {network: lstm, layers: 2}]"
+    assert names(load_study("lrt_transformer", [models], trials=0)) == [
+        ("lrt_tbpe transformer", "lrt_tbpe transformer, width 8"),
+        ("lrt_tbpe transformer", "lrt_tbpe transformer, width 16"),
+        ("lrt_tbpe lstm, layers 1", "lrt_tbpe lstm, layers 1"),
+        ("lrt_tbpe lstm, layers 2", "lrt_tbpe lstm, layers 2"),
+    ]
+    by_tracks = ("lrt_tbpe transformer, by tracks", "lrt_tbpe transformer, by tracks, 25%")
+    assert by_tracks in names(load_study("sample_efficiency"))

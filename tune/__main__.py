@@ -60,11 +60,14 @@ def tune(
         List the built-in studies.
     """
     # Imported here, so that --help and a mistyped option answer at once.
+    from encoders.registry import ENCODERS
     from tune.study_files import built_in_studies, load_study
 
     if list_studies:
         for name in built_in_studies():
             print(f"{name:22}{load_study(name).description}")
+        print(f"{'ENCODER_NETWORK':22}The same search for any other pair, such as remi_lstm.")
+        print(f"\nEncoders: {', '.join(ENCODERS)}")
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
@@ -72,7 +75,7 @@ def tune(
         raise UsageError("--jobs must be 1 or more")
     loaded = load_study(study, assignments or (), trials, seeds, steps)
 
-    from tune.results_table import print_results
+    from tune.report.tables import print_results
     from tune.study import run_study
 
     results = run_study(loaded, data, out, jobs, storage)
@@ -81,6 +84,7 @@ def tune(
     else:
         print_results(results)
     sys.stdout.flush()
+    note(f"Report: {results['report']}")
     note(f"Open the runs in MLflow: {_how_to_open(out)}")
 
 

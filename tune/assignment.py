@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from datamodules.corpus import Corpus
 from tune.config import Study
+from tune.ledger import Ledger
+from tune.plan import Plan
 from tune.stores import Places
 
 
@@ -14,3 +16,8 @@ class Assignment:
     places: Places
     parent_id: str
     command_id: str
+
+    def plan(self, ledger: Ledger) -> Plan:
+        schemes = dict.fromkeys(self.study.folds)
+        folds = tuple(fold for scheme in schemes for fold in self.corpus.folds(scheme))
+        return Plan(self.study, ledger.standing(), folds)

@@ -8,13 +8,24 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from datamodules.folds import FOLD_COUNT
 from encoders.encoder import Settings
 from lightning_modules.settings import RunSettings
 
 MAX_COMBINATIONS = 100_000
+MAX_MODELS = 2000
 
 Value = int | float | str | None
-Choices = dict[str, Annotated[list[Value], Field(min_length=1)]]
+Values = Annotated[list[Value], Field(min_length=1)]
+Choices = dict[str, Values]
+
+
+class Claim(Settings):
+    """That one row of the results beats another. Both are named as the table names them."""
+
+    claim: str
+    model: str
+    beats: str
 
 
 class Study(Settings):
@@ -23,6 +34,14 @@ class Study(Settings):
     description: str = ""
     settings: RunSettings = RunSettings()
     seeds: int = Field(5, ge=1, le=1000)
+
+    models: list[dict[str, Value | Values]] = Field(default_factory=list)
+    """Changes to `settings`, one entry per model. A list of values is swept."""
+    sweep: Choices = Field(default_factory=dict)
+    """Values that every model is trained with, in all combinations."""
+    folds: list[Literal["take", "drummer"]] = Field(default_factory=list)
+    yardsticks: bool = True
+    claims: list[Claim] = Field(default_factory=list)
 
     search: Choices = Field(default_factory=dict)
     trials: int = Field(0, ge=0, le=10_000)
@@ -36,17 +55,40 @@ class Study(Settings):
     def _search_is_valid(self) -> Self:
         if self.trials and not self.search:
             raise ValueError("trials needs something to search; add `search`, or use --trials 0")
-        if math.prod(map(len, self.search.values())) > MAX_COMBINATIONS:
+        if _size(self.search) > MAX_COMBINATIONS:
             raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
         if self.trials:
             for changes in combinations(self.search):
                 changed(self.settings, changes)
         return self
 
+    @model_validator(mode="after")
+    def _models_are_valid(self) -> Self:
+        if self.trials and (self.models or self.sweep):
+            raise ValueError(
+                "a search tunes one model; remove `models` and `sweep`, or use --trials 0"
+            )
+        if sum(map(_size, self.grids)) > MAX_MODELS:
+            raise ValueError(f"the study has over {MAX_MODELS:,} models; narrow it")
+        for grid in self.grids:
+            for changes in combinations(grid):
+                changed(self.settings, changes)
+        return self
+
+    @property
+    def grids(self) -> list[Choices]:
+        """For each of `models`, the values that each changed setting takes."""
+        return [
+            self.sweep | {k: v if isinstance(v, list) else [v] for k, v in model.items()}
+            for model in self.models or [{}]
+        ]
+
     @property
     def most_at_once(self) -> int:
         """More workers than this would have nothing to do."""
-        return max(min(self.trials, self.parallel_trials), self.seeds)
+        models = sum(map(_size, self.grids))
+        runs = models * self.seeds * (1 + FOLD_COUNT * len(self.folds))
+        return max(min(self.trials, self.parallel_trials), runs)
 
     def trial_settings(self, choice: dict[str, Any]) -> RunSettings:
         steps = self.trial_steps or self.settings.steps
@@ -54,8 +96,8 @@ class Study(Settings):
         return changed(self.settings, {"steps": steps, "checks": checks} | choice)
 
     def identity(self, data_fingerprint: str) -> str:
-        """The same for two commands whose runs belong together. More trials or seeds extend."""
-        extensible = {"description", "seeds", "trials"}
+        """Equal for commands whose runs belong together. More trials, seeds or folds extend."""
+        extensible = {"description", "seeds", "trials", "folds", "yardsticks", "claims"}
         return digest(
             [self.model_dump(exclude=extensible, exclude_defaults=True), data_fingerprint]
         )
@@ -68,6 +110,10 @@ def changed(settings: RunSettings, changes: dict[str, Any]) -> RunSettings:
 def combinations(choices: dict[str, list[Value]]) -> list[dict[str, Value]]:
     products = itertools.product(*choices.values())
     return [dict(zip(choices, values, strict=True)) for values in products]
+
+
+def _size(choices: Choices) -> int:
+    return math.prod(map(len, choices.values()))
 
 
 def digest(value: object) -> str:

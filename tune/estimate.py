@@ -14,6 +14,7 @@ from tune.plan import Plan
 
 # Seconds on one core of the machine in docs/performance.md.
 PER_RUN = 2.0
+PER_YARDSTICK = 3.0
 PER_STEP = 0.004
 PER_FEATURE = 9e-9
 PER_PRODUCT = 2.2e-11
@@ -32,7 +33,10 @@ class Estimator:
     def remaining(self, plan: Plan) -> dict[str, float]:
         """The seconds of one core that each job without an outcome needs, by job key."""
         study, standing = plan.study, plan.standing
-        seconds = {job.key: self.seconds(job.settings) for job in plan.scoring_jobs()}
+        seconds = {
+            job.key: PER_YARDSTICK if job.yardstick else self.seconds(job.settings)
+            for job in plan.scoring_jobs()
+        }
         if plan.searching:
             choices = combinations(study.search)
             sample = choices[:: -(-len(choices) // SAMPLED_CHOICES)]

@@ -1,15 +1,25 @@
 """A job is one training run that a study needs. Each attempt at it is an Optuna trial."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from datamodules.corpus import Fold
 from lightning_modules.settings import RunSettings
 from tune.config import digest
 
-Phase = Literal["search", "final"]
-PHASES: tuple[Phase, ...] = ("search", "final")
+Phase = Literal["search", "final", "fold", "yardstick"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
 
 MODEL_FILE = "model.safetensors"
+YARDSTICKS = ("boosted trees", "majority class")
+
+# Folds are always scored on windows of this length, whatever a model was trained on.
+FOLD_BARS = 4
+FOLD_SCORES = {"take": "cv_f1", "drummer": "drummer_f1"}
+HELD_OUT = "held_out"
+
+# The one failure that depends on the machine, and so is tried again by the next command.
+OUT_OF_MEMORY = "out of memory, or killed twice; lower batch_size or --jobs"
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,11 @@ class Job:
     seed: int
     choice: dict[str, Any] = field(default_factory=dict)
     """What a search trial chose."""
+    fold: Fold | None = None
+    yardstick: str = ""
+    """If set, this is trained in place of a network, and of the settings only `bars` counts."""
+    model: str = ""
+    """The row of the results that it scores."""
 
 
 @dataclass(frozen=True)
@@ -30,10 +45,13 @@ class Outcome:
 
     state: Literal["complete", "pruned", "failed"]
     run_id: str
-    validation_f1: float | None = None
+    f1: float | None = None
+    """On the validation split, or on a fold's held-out part."""
     curve: tuple[float, ...] = ()
     reason: str = ""
 
 
 def settings_key(settings: RunSettings) -> str:
-    return digest(settings.model_dump(exclude_defaults=True))
+    """All of the data is the same run whether it is counted in windows or in tracks."""
+    unused = {"fraction_of"} if settings.data_fraction == 1 else set()
+    return digest(settings.model_dump(exclude=unused, exclude_defaults=True))

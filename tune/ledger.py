@@ -75,7 +75,7 @@ class Ledger:
                 self.storage.set_trial_intermediate_value(trial_id, check, validation_f1)
             if outcome.reason:
                 self.storage.set_trial_user_attr(trial_id, "reason", outcome.reason)
-            values = None if outcome.validation_f1 is None else [outcome.validation_f1]
+            values = None if outcome.f1 is None else [outcome.f1]
             return self.storage.set_trial_state_values(trial_id, _STATES[outcome.state], values)
         except UpdateFinishedTrialError:
             return False

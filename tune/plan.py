@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
+from datamodules.corpus import Fold
 from encoders.errors import InputError
 from lightning_modules.settings import RunSettings
 from tune import search
 from tune.config import Study, changed
-from tune.jobs import Job, settings_key
+from tune.jobs import YARDSTICKS, Job, Phase, settings_key
 from tune.ledger import Standing
+from tune.variants import variants
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Entry:
     """One row of a study's results: a model, and the runs that score it."""
 
     name: str
+    series: str
     settings: RunSettings
     jobs: tuple[Job, ...]
 
@@ -24,6 +28,7 @@ class Entry:
 class Plan:
     study: Study
     standing: Standing
+    folds: tuple[Fold, ...] = ()
 
     @property
     def searching(self) -> bool:
@@ -56,23 +61,45 @@ class Plan:
         history = self.history()
         complete = [(job, outcome) for job, outcome in history if outcome.state == "complete"]
         if complete:
-            best, _ = max(complete, key=lambda trial: trial[1].validation_f1 or 0)
+            best, _ = max(complete, key=lambda trial: trial[1].f1 or 0)
             return changed(self.study.settings, best.choice)
         if history and not self.searching:
             raise InputError(f"every trial failed: {history[0][1].reason}")
         return self.study.settings
 
     def entries(self) -> list[Entry]:
-        settings = self.best_settings()
-        name, key = f"{settings.encoder} {settings.network}", settings_key(settings)
-        jobs = [
-            Job("final", f"{key}-seed-{seed}", f"{name}, seed {seed}", settings, seed)
-            for seed in range(self.study.seeds)
-        ]
-        return [Entry(name, settings, tuple(jobs))]
+        entries = []
+        for variant in variants(self.study, self.best_settings()):
+            name, settings, key = variant.name, variant.settings, settings_key(variant.settings)
+            jobs = []
+            for fold in (None, *self.folds):
+                phase: Phase = "fold" if fold else "final"
+                for seed in range(self.study.seeds):
+                    job_key, job_name = _in_fold(f"{key}-seed-{seed}", f"{name}, seed {seed}", fold)
+                    jobs.append(Job(phase, job_key, job_name, settings, seed, {}, fold, model=name))
+            entries.append(Entry(name, variant.series, settings, tuple(jobs)))
+        return entries
+
+    def yardsticks(self) -> list[Entry]:
+        """At each number of bars that a model has, so that they are scored on the same windows."""
+        lengths = {v.settings.bars: None for v in variants(self.study, self.best_settings())}
+        entries = []
+        for bars, yardstick in product(lengths, YARDSTICKS if self.study.yardsticks else ()):
+            name = f"{yardstick}, {bars} bars" if len(lengths) > 1 else yardstick
+            settings, key = RunSettings(bars=bars), f"{yardstick}-{bars}"
+            jobs = tuple(
+                Job("yardstick", *_in_fold(key, name, fold), settings, 0, {}, fold, yardstick, name)
+                for fold in (None, *self.folds)
+            )
+            entries.append(Entry(name, name, settings, jobs))
+        return entries
 
     def scoring_jobs(self) -> list[Job]:
-        return [job for entry in self.entries() for job in entry.jobs]
+        entries = self.entries() + self.yardsticks()
+        jobs: dict[str, Job] = {}
+        for job in (job for entry in entries for job in entry.jobs):
+            jobs.setdefault(job.key, job)
+        return list(jobs.values())
 
     def _horizon(self, number: int) -> int:
         return max(number - self.study.parallel_trials + 1, 0)
@@ -90,3 +117,9 @@ class Plan:
                 return
             taken.append(choice)
             yield search.trial_job(self.study, number, choice)
+
+
+def _in_fold(key: str, name: str, fold: Fold | None) -> tuple[str, str]:
+    if fold is None:
+        return key, name
+    return f"{key}-{fold[0]}-{fold[1]}", f"{name}, fold {fold[1] + 1} by {fold[0]}"

@@ -116,4 +116,4 @@ def _describe(job: Job, outcome: Outcome) -> str:
     if outcome.state == "failed":
         return f"{name} failed: {outcome.reason}"
     pruned = ", pruned" if outcome.state == "pruned" else ""
-    return f"{name}: validation F1 {outcome.validation_f1:.3f}{pruned}"
+    return f"{name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}{pruned}"

@@ -1,65 +1,126 @@
-"""A finished study's results: gathered from its runs in MLflow, and kept with its parent run."""
+"""A finished study's results: scored from its runs' predictions in MLflow, and kept there."""
 
 import json
 import statistics
+import time
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from datamodules.corpus import Corpus
 from encoders.errors import InputError
-from tune.jobs import MODEL_FILE
+from tune.intervals import Score
+from tune.jobs import FOLD_SCORES, HELD_OUT, MODEL_FILE
 from tune.plan import Entry, Plan
+from tune.scores import PREDICTIONS_FILE, Predictions
+from tune.series import log_series
 from tune.stores import Stores
-from tune.tracking import FORMAT_VERSION, TrackedRun
+from tune.tracking import FORMAT_VERSION, RESULTS_FILE, RESULTS_TAG, TrackedRun
+from tune.variants import sweep_axis
 
-RESULTS_FILE = "results.json"
-SCORES = ("validation_f1", "test_f1", "test_track_f1")
+Scores = dict[str, Score]
 
 
 def record_results(
-    plan: Plan, corpus: Corpus, parent: TrackedRun, stores: Stores
+    plan: Plan, corpus: Corpus, parent: TrackedRun, stores: Stores, lock: str
 ) -> dict[str, Any]:
-    entries = [_result(entry, plan, stores) for entry in plan.entries()]
+    entries, yardsticks = plan.entries(), plan.yardsticks()
+    scores = {entry.name: _score(entry, plan, stores) for entry in entries + yardsticks}
+    scored = [entry for entry in entries if "test_f1" in scores[entry.name]]
+    if not scored:
+        reason = plan.standing.outcomes[entries[0].jobs[0].key].reason
+        raise InputError(f"every run of {entries[0].name} failed: {reason}")
+    first = scored[0].name
     results = {
         "version": FORMAT_VERSION,
         "study": plan.study.name,
+        "description": plan.study.description,
         "data": corpus.name,
         "data_fingerprint": corpus.fingerprint,
+        "caveat": corpus.caveat,
         "run_id": parent.id,
-        "results": entries,
+        "sweep": sweep_axis(plan.study),
+        "results": [_row(e, plan, scores, first) | _network_facts(e, plan, stores) for e in scored],
+        "baselines": [_row(e, plan, scores, first) for e in yardsticks if scores[e.name]],
+        "claims": [
+            claim.model_dump() | {"scores": _differences(scores[claim.model], scores[claim.beats])}
+            for claim in plan.study.claims
+            if scores.get(claim.model) and scores.get(claim.beats)
+        ],
+        "trials": [
+            {"choice": job.choice, "state": outcome.state, "validation_f1": outcome.f1}
+            for job, outcome in plan.history()
+        ],
+        "failed": {
+            job.name: outcome.reason
+            for job in plan.scoring_jobs()
+            if (outcome := plan.standing.outcomes[job.key]).state == "failed"
+        },
     }
-    # Each command logs at a later step, so that MLflow shows the latest results.
-    step = len(parent.client.get_metric_history(parent.id, SCORES[0]))
-    parent.log({name: score["mean"] for name, score in entries[0]["scores"].items()}, step)
-    with parent.artifacts() as folder:
-        (folder / RESULTS_FILE).write_text(json.dumps(results, indent=1))
-        (folder / "study.json").write_text(plan.study.model_dump_json(indent=1))
+    with stores.locks.hold(f"{parent.id}/results", wait=True):
+        _log(results, plan, parent)
+        log_series(results, parent, lock)
     return results
 
 
-def _result(entry: Entry, plan: Plan, stores: Stores) -> dict[str, Any]:
-    outcomes = [plan.standing.outcomes[job.key] for job in entry.jobs]
-    run_ids = [outcome.run_id for outcome in outcomes if outcome.state == "complete"]
-    if not run_ids:
-        raise InputError(f"every run of {entry.name} failed: {outcomes[0].reason}")
-    metrics = [stores.mlflow.get_run(run_id).data.metrics for run_id in run_ids]
+def read_predictions(stores: Stores, run_id: str) -> Predictions:
+    return Predictions.from_table(TrackedRun(stores.mlflow, run_id).read_json(PREDICTIONS_FILE))
+
+
+def _final_run_ids(entry: Entry, plan: Plan) -> list[str]:
+    outcomes = [plan.standing.outcomes[job.key] for job in entry.jobs if not job.fold]
+    return [outcome.run_id for outcome in outcomes if outcome.state == "complete"]
+
+
+def _score(entry: Entry, plan: Plan, stores: Stores) -> Scores:
+    seeds: dict[str, list[Predictions]] = defaultdict(list)
+    for run_id in _final_run_ids(entry, plan):
+        predictions = read_predictions(stores, run_id)
+        seeds["validation_f1"].append(predictions.of_split("validation"))
+        seeds["test_f1"].append(predictions.of_split("test"))
+        seeds["test_track_f1"].append(predictions.of_split("test").by_track())
+    folds = defaultdict(list)
+    for job in entry.jobs:
+        if job.fold:
+            folds[job.fold[0], job.seed].append(plan.standing.outcomes[job.key])
+    for (scheme, _), outcomes in folds.items():
+        if all(outcome.state == "complete" for outcome in outcomes):
+            parts = [read_predictions(stores, outcome.run_id) for outcome in outcomes]
+            seeds[FOLD_SCORES[scheme]].append(Predictions.join(parts).of_split(HELD_OUT))
+    return {name: Score.of(predictions) for name, predictions in seeds.items()}
+
+
+def _differences(scores: Scores, others: Scores) -> dict[str, Any]:
+    return {name: score.minus(others[name]) for name, score in scores.items() if name in others}
+
+
+def _row(entry: Entry, plan: Plan, scores: dict[str, Scores], first: str) -> dict[str, Any]:
+    own = scores[entry.name]
     return {
-        "encoder": entry.settings.encoder,
-        "network": entry.settings.network,
-        "settings": entry.settings.model_dump(exclude={"encoder", "network"}),
-        "parameters": int(metrics[0]["parameters"]),
-        "data_fraction": entry.settings.data_fraction,
-        "windows_trained": int(sum(run["windows_trained"] for run in metrics)),
-        # The first seed's, never the best's: picking one would flatter it.
-        "model": str(_fetch_model(stores, plan.study.name, run_ids[0])),
-        "scores": {name: _summary([run[name] for run in metrics]) for name in SCORES},
-        "run_ids": run_ids,
+        "name": entry.name,
+        "settings": {"bars": entry.settings.bars},
+        "scores": {name: score.summary() for name, score in own.items()},
+        "minus_first": _differences(own, scores[first]) if entry.name != first else {},
+        "run_ids": _final_run_ids(entry, plan),
     }
 
 
-def _summary(values: list[float]) -> dict[str, float]:
-    deviation = statistics.stdev(values) if len(values) > 1 else 0.0
-    return {"mean": statistics.fmean(values), "std": deviation, "runs": len(values)}
+def _network_facts(entry: Entry, plan: Plan, stores: Stores) -> dict[str, Any]:
+    run_ids, settings = _final_run_ids(entry, plan), entry.settings
+    metrics = [stores.mlflow.get_run(run_id).data.metrics for run_id in run_ids]
+    return {
+        "series": entry.series,
+        "encoder": settings.encoder,
+        "network": settings.network,
+        "settings": settings.model_dump(exclude={"encoder", "network"}),
+        "parameters": int(metrics[0]["parameters"]),
+        "data_fraction": settings.data_fraction,
+        "windows_trained": int(sum(run["windows_trained"] for run in metrics)),
+        "training_seconds": round(sum(run["training_seconds"] for run in metrics), 1),
+        "converged": statistics.fmean(run["converged"] for run in metrics) > 0.5,
+        # The first seed's, never the best's: picking one would flatter it.
+        "model": str(_fetch_model(stores, plan.study.name, run_ids[0])),
+    }
 
 
 def _fetch_model(stores: Stores, study: str, run_id: str) -> Path:
@@ -67,3 +128,13 @@ def _fetch_model(stores: Stores, study: str, run_id: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(TrackedRun(stores.mlflow, run_id).read_artifact(MODEL_FILE))
     return path
+
+
+def _log(results: dict[str, Any], plan: Plan, parent: TrackedRun) -> None:
+    with parent.artifacts() as folder:
+        (folder / RESULTS_FILE).write_text(json.dumps(results, indent=1))
+        (folder / "study.json").write_text(plan.study.model_dump_json(indent=1), "utf-8")
+    # Each command logs at a later step, so that MLflow shows the latest results.
+    step = len(parent.client.get_metric_history(parent.id, "test_f1"))
+    means = {name: score["mean"] for name, score in results["results"][0]["scores"].items()}
+    parent.log(means, step, tags={RESULTS_TAG: time.time()})

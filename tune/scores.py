@@ -1,7 +1,8 @@
 """Scores of per-window predictions. Confusion matrices have the true class in rows."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -20,18 +21,26 @@ class Predictions:
     label: np.ndarray
     probabilities: np.ndarray
 
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        columns = zip(*(part._columns() for part in parts), strict=True)
+        return cls(parts[0].classes, *map(np.concatenate, columns))
+
     def of_split(self, split: str) -> Self:
-        arrays = [value[self.split == split] for value in list(vars(self).values())[1:]]
-        return type(self)(self.classes, *arrays)
+        return self._rows(self.split == split)
 
     def by_track(self) -> Self:
         """One row per track, with the mean of its windows' probabilities."""
         _, first, track = np.unique(self.track, return_index=True, return_inverse=True)
         sums = np.zeros((len(first), len(self.classes)))
         np.add.at(sums, track, self.probabilities)
-        columns = (self.split, self.track, self.first_bar, self.label)
-        means = sums / np.bincount(track)[:, None]
-        return type(self)(self.classes, *(column[first] for column in columns), means)  # type: ignore[call-arg]
+        return replace(self._rows(first), probabilities=sums / np.bincount(track)[:, None])
+
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return self.split, self.track, self.first_bar, self.label, self.probabilities
+
+    def _rows(self, rows: np.ndarray) -> Self:
+        return type(self)(self.classes, *(column[rows] for column in self._columns()))
 
     def confusion(self) -> np.ndarray:
         count = len(self.classes)
@@ -40,9 +49,7 @@ class Predictions:
 
     def to_json(self) -> str:
         """In MLflow's table layout, with bars counted from 1."""
-        rows = zip(
-            self.split, self.track, self.first_bar, self.label, self.probabilities, strict=True
-        )
+        rows = zip(*self._columns(), strict=True)
         data = [
             [split, track, int(bar) + 1, self.classes[label], *probabilities.tolist()]
             for split, track, bar, label, probabilities in rows
@@ -58,15 +65,18 @@ class Predictions:
         return cls(classes, split, track, bar - 1, labels, np.stack(columns, 1))
 
 
-def class_f1(confusion: np.ndarray) -> np.ndarray:
-    """Over the last two axes. NaN for a class that is neither present nor predicted."""
-    right = np.diagonal(confusion, axis1=-2, axis2=-1)
+def f1_of_counts(right: np.ndarray, mentions: np.ndarray) -> np.ndarray:
+    """`mentions` counts a class as the truth plus as the prediction. NaN where there are none."""
     with np.errstate(invalid="ignore"):
-        return 2 * right / (confusion.sum(-1) + confusion.sum(-2))
+        return 2 * right / mentions
 
 
-def macro_f1(confusion: np.ndarray) -> np.ndarray:
-    return np.nanmean(class_f1(confusion), -1)
+def class_f1(confusion: np.ndarray) -> np.ndarray:
+    return f1_of_counts(confusion.diagonal(), confusion.sum(0) + confusion.sum(1))
+
+
+def macro_f1(confusion: np.ndarray) -> float:
+    return float(np.nanmean(class_f1(confusion)))
 
 
 def run_scores(predictions: Predictions) -> dict[str, float]:

@@ -80,7 +80,7 @@ def _replay(study: Study, history: History, **parts: Any) -> optuna.Study:
         if outcome.state != "failed":
             trial = create_trial(
                 state=TrialState[outcome.state.upper()],
-                value=outcome.validation_f1,
+                value=outcome.f1,
                 params=job.choice,
                 distributions=distributions(study),
                 intermediate_values=dict(enumerate(outcome.curve)),

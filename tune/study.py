@@ -13,10 +13,12 @@ from encoders.errors import InputError
 from tune.assignment import Assignment
 from tune.config import Study
 from tune.estimate import Estimator
+from tune.jobs import OUT_OF_MEMORY
 from tune.ledger import Ledger
 from tune.plan import Plan
 from tune.progress import StudyProgress
 from tune.recovery import close_all_dead
+from tune.report.writer import write_report
 from tune.results import record_results
 from tune.stores import Places, Stores, store_errors
 from tune.terminal import note
@@ -44,13 +46,14 @@ def run_study(
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
         with store_errors(), _parent_run(stores, study, corpus, command_id) as parent:
             ledger = Ledger(stores.optuna, study.name, parent.id)
-            _forget_lost_runs(Plan(study, ledger.standing()), ledger, parent)
+            assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
+            _forget_lost_runs(assignment, ledger, parent)
             try:
-                assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
                 plan = _train(pool, assignment, ledger)
             finally:
                 pool.stop()
-            return record_results(plan, corpus, parent, stores)
+            results = record_results(plan, corpus, parent, stores, command_id)
+            return results | {"report": str(write_report(results, stores))}
 
 
 @contextmanager
@@ -76,19 +79,22 @@ def _parent_run(
         parent.end()
 
 
-def _forget_lost_runs(plan: Plan, ledger: Ledger, parent: TrackedRun) -> None:
-    """Have final runs done again if they failed last time, or were deleted in MLflow."""
-    client = parent.client
-    finished = find_runs(client, experiment_ids(client), {PARENT_TAG: parent.id}, "FINISHED")
-    usable = {run.info.run_id for run in finished}
-    for job in plan.scoring_jobs():
-        outcome = plan.standing.outcomes.get(job.key)
-        if outcome and outcome.run_id not in usable:
+def _forget_lost_runs(assignment: Assignment, ledger: Ledger, parent: TrackedRun) -> None:
+    """Have runs done again that lacked memory, or that the results need and MLflow has lost."""
+    for job, outcome in assignment.plan(ledger).history():
+        if outcome.reason == OUT_OF_MEMORY:
             ledger.forget(job, outcome)
+    plan, client = assignment.plan(ledger), parent.client
+    kept = find_runs(client, experiment_ids(client), {PARENT_TAG: parent.id})
+    kept_ids = {run.info.run_id for run in kept}
+    for job in plan.scoring_jobs():
+        ended = plan.standing.outcomes.get(job.key)
+        if ended and (ended.reason == OUT_OF_MEMORY or ended.run_id not in kept_ids):
+            ledger.forget(job, ended)
 
 
 def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger) -> Plan:
-    plan = Plan(assignment.study, ledger.standing())
+    plan = assignment.plan(ledger)
     if plan.done:
         note("Every run was done before.")
         return plan
@@ -98,7 +104,7 @@ def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger) -> Plan:
         done, due = False, 0.0
         while not done:
             if pool.listen(seconds=1) or time.monotonic() > due:
-                plan = Plan(assignment.study, ledger.standing())
+                plan = assignment.plan(ledger)
                 done, due = plan.done, time.monotonic() + LEDGER_SECONDS
                 progress.show_outcomes(plan)
             progress.show_training(pool.training)

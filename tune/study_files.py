@@ -10,8 +10,11 @@ import yaml
 from pydantic import ValidationError
 
 from encoders.errors import UsageError, naming
+from encoders.registry import ENCODERS
 from lightning_modules.settings import RunSettings
 from tune.config import Study
+from tune.jobs import YARDSTICKS
+from tune.variants import variants
 
 # By path, not by import: the user's own `configs` folder must not stand in for it.
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -29,7 +32,7 @@ def load_study(
     seeds: int | None = None,
     steps: int | None = None,
 ) -> Study:
-    """`name` is a built-in study or a YAML file. `assignments` are `KEY=VALUE`."""
+    """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`."""
     fields = _read(name)
     for assignment in assignments:
         _assign(fields, *_split(assignment))
@@ -37,15 +40,33 @@ def load_study(
         if value is not None:
             _assign(fields, key, value)
     try:
-        return Study.model_validate(fields)
+        study = Study.model_validate(fields)
     except ValidationError as error:
         raise UsageError(f"{name}: {_explain(error)}") from None
+    if not assignments:  # these may rightly take away the models that a claim is about
+        _check_claims(study)
+    return study
+
+
+def _check_claims(study: Study) -> None:
+    names = [variant.name for variant in variants(study, study.settings)]
+    for row in (row for claim in study.claims for row in (claim.model, claim.beats)):
+        if row not in names and not row.startswith(YARDSTICKS):
+            raise UsageError(
+                f"{study.name}: a claim names '{row}', which is not one of its models; "
+                f"{_suggest(row, names)}write it as the results table does"
+            )
 
 
 def _read(name: str) -> dict[str, Any]:
     path = Path(name).expanduser()
     if path.suffix.lower() not in (".yaml", ".yml"):
         known = built_in_studies()
+        encoder, _, network = name.lower().rpartition("_")
+        if name.lower() not in known and encoder in ENCODERS and f"lrt_{network}" in known:
+            fields = _read(f"lrt_{network}")
+            _assign(fields, "encoder", encoder)
+            return fields | {"name": name.lower(), "description": f"{encoder} with a {network}."}
         if name.lower() not in known:
             raise UsageError(
                 f"no study is named '{name}'; {_suggest(name, known)}`python -m tune --list` shows "
@@ -102,7 +123,11 @@ def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
         fields[key] = value
     else:
         _section(fields, "settings")[key] = value
-        # A value that the user fixes is no longer searched.
+        # A value that the user fixes is no longer searched, swept or set per model.
+        models = fields.get("models")
+        for changes in [_section(fields, "sweep"), *(models if isinstance(models, list) else [])]:
+            if isinstance(changes, dict):
+                changes.pop(key, None)
         search = _section(fields, "search")
         if search.pop(key, None) and not search:
             fields["trials"] = 0

@@ -18,12 +18,25 @@ from tune.config import Study
 from tune.stores import Stores
 
 FORMAT_VERSION = 1
-LIBRARIES = ("groovetree", "torch", "lightning", "optuna", "mlflow", "numpy", "numba", "symusic")
+LIBRARIES = (
+    "groovetree",
+    "torch",
+    "lightning",
+    "optuna",
+    "mlflow",
+    "numpy",
+    "numba",
+    "symusic",
+    "miditok",
+    "scikit-learn",
+)
 
 PARENT_TAG = "mlflow.parentRunId"
 IDENTITY_TAG = "groovetree.identity"
 LOCK_TAG = "groovetree.lock"
 STORAGE_TAG = "groovetree.storage"
+RESULTS_TAG = "groovetree.results_at"
+RESULTS_FILE = "results.json"
 
 
 class TrackedRun:
@@ -64,11 +77,11 @@ class TrackedRun:
     def end(self, status: str = "FINISHED") -> None:
         self.client.set_terminated(self.id, status)
 
-    def start_child(self, name: str, tags: Mapping[str, str]) -> "TrackedRun":
+    def start_child(self, name: str, tags: Mapping[str, str], nested: bool = True) -> "TrackedRun":
         parent = self.client.get_run(self.id)
-        own = {IDENTITY_TAG, "mlflow.runName", "mlflow.note.content", LOCK_TAG}
+        own = {IDENTITY_TAG, "mlflow.runName", "mlflow.note.content", LOCK_TAG, RESULTS_TAG}
         inherited = {name: value for name, value in parent.data.tags.items() if name not in own}
-        tags = {**inherited, **version_tags(), PARENT_TAG: self.id, **tags}
+        tags = {**inherited, **version_tags(), **({PARENT_TAG: self.id} if nested else {}), **tags}
         run = self.client.create_run(parent.info.experiment_id, tags=dict(tags), run_name=name)
         return TrackedRun(self.client, run.info.run_id)
 

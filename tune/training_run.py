@@ -12,18 +12,16 @@ from datamodules.batches import EncodedTracks
 from datamodules.corpus import Corpus
 from datamodules.window_datamodule import WindowDataModule, encode_corpus
 from encoders.encoder import EncoderSettings
-from lightning_modules.fit import Check, DivergedError, fit
+from lightning_modules.fit import Check, DivergedError, fit, has_converged
 from lightning_modules.inference import predict_windows
 from lightning_modules.network import BODIES, Network
 from lightning_modules.saved_model import SavedModel
 from tune.confusion_plot import confusion_figure
-from tune.jobs import MODEL_FILE, Job, Outcome
+from tune.jobs import FOLD_BARS, HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.scores import PREDICTIONS_FILE, Predictions, run_scores
 from tune.search import Pruner
 from tune.tracking import TrackedRun
-
-# The test split is scored by final runs only.
-SCORED_SPLITS = {"search": ("validation",), "final": ("validation", "test")}
+from tune.yardsticks import predict_with_yardstick
 
 
 class Runner:
@@ -39,24 +37,29 @@ class Runner:
         self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
     ) -> Outcome:
         try:
-            return self._run(job, run, pruner, on_step)
+            if job.yardstick:
+                return self._run_yardstick(job, run)
+            return self._run_network(job, run, pruner, on_step)
         except DivergedError as error:
             return Outcome("failed", run.id, reason=str(error))
         except (MemoryError, RuntimeError) as error:
             # On a CPU, torch reports a failed allocation as a plain RuntimeError.
-            if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate" in str(error):
-                return Outcome("failed", run.id, reason="out of memory; lower batch_size or --jobs")
+            words = ("allocate", "bad_alloc", "out of memory", "could not create a primitive")
+            if isinstance(error, MemoryError) or any(word in str(error) for word in words):
+                return Outcome("failed", run.id, reason=OUT_OF_MEMORY)
             raise
 
-    def _run(
+    def _run_network(
         self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
     ) -> Outcome:
-        settings = job.settings
+        settings, corpus = job.settings, self.corpus
         encoder = EncoderSettings(**settings.model_dump(include=set(EncoderSettings.model_fields)))
         group_size = BODIES[settings.network].group_size
-        data = WindowDataModule(self.corpus, settings, job.seed, self._encoded(encoder), group_size)
+        data = WindowDataModule(
+            corpus, settings, job.seed, self._encoded(encoder), group_size, job.fold
+        )
         torch.manual_seed(job.seed)
-        network = Network(data.spec, settings, len(self.corpus.classes))
+        network = Network(data.spec, settings, len(corpus.classes))
         device = "cpu" if self.gpu is None else torch.cuda.get_device_name(self.gpu)
         run.log(
             params={"parameters": network.parameter_count, "windows": len(data.windows["train"])},
@@ -73,42 +76,54 @@ class Runner:
             return pruned
 
         started = time.perf_counter()
-        checks = fit(network, data, settings, on_step, should_stop, self.gpu)
+        checks = fit(network, data, settings, on_step, should_stop, self.gpu, blind=bool(job.fold))
         effort = {
             "training_seconds": time.perf_counter() - started,
             "windows_trained": checks[-1].step * settings.batch_size,
+            "converged": has_converged(checks, data.steps_per_epoch),
             "parameters": network.parameter_count,
             "data_fraction": settings.data_fraction,
         }
-        predictions = self._predict(network, data, SCORED_SPLITS[job.phase])
-        scores = run_scores(predictions)
-        run.log(scores | effort, checks[-1].step)
-        self._store(job, run, network, predictions)
-        curve = tuple(check.validation_f1 for check in checks)
-        return Outcome("pruned" if pruned else "complete", run.id, scores["validation_f1"], curve)
-
-    def _predict(
-        self, network: Network, data: WindowDataModule, splits: tuple[str, ...]
-    ) -> Predictions:
-        windows = np.concatenate([data.windows[split] for split in splits])
-        network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
-        return Predictions(
-            self.corpus.classes,
-            np.repeat(splits, [len(data.windows[split]) for split in splits]),
-            np.array([track.name for track in self.corpus.tracks])[windows["track"]],
-            windows["first_bar"],
-            self.corpus.labels[windows["track"]],
-            predict_windows(network, data.encoded, windows),
-        )
-
-    def _store(self, job: Job, run: TrackedRun, network: Network, predictions: Predictions) -> None:
-        classes = self.corpus.classes
+        run.log(effort)
         with run.artifacts() as folder:
-            SavedModel(network.cpu(), job.settings, classes, self.corpus.name).save(
-                folder / MODEL_FILE
-            )
+            SavedModel(network, settings, corpus.classes, corpus.name).save(folder / MODEL_FILE)
+        network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
+        score = self._score(job, run, lambda scored: predict_windows(network, data.encoded, scored))
+        curve = tuple(check.validation_f1 for check in checks)
+        return Outcome("pruned" if pruned else "complete", run.id, score, curve)
+
+    def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
+        corpus = self.corpus
+        train = corpus.windows(job.settings.bars, corpus.splits(job.fold)["train"])
+        score = self._score(
+            job, run, lambda scored: predict_with_yardstick(job.yardstick, corpus, train, scored)
+        )
+        return Outcome("complete", run.id, score)
+
+    def _score(self, job: Job, run: TrackedRun, predict: Callable[..., np.ndarray]) -> float:
+        """Log the scores and predictions, and return the F1 of the validation or held-out part."""
+        corpus, tracks = self.corpus, self.corpus.splits(job.fold)
+        if job.fold:
+            parts = {HELD_OUT: corpus.windows(FOLD_BARS, tracks["validation"])}
+        else:  # the test split is scored by final runs only
+            splits = ["validation"] if job.phase == "search" else ["validation", "test"]
+            parts = {split: corpus.windows(job.settings.bars, tracks[split]) for split in splits}
+        windows = np.concatenate(list(parts.values()))
+        predictions = Predictions(
+            corpus.classes,
+            np.repeat(list(parts), [len(part) for part in parts.values()]),
+            np.array([track.name for track in corpus.tracks])[windows["track"]],
+            windows["first_bar"],
+            corpus.labels[windows["track"]],
+            predict(windows),
+        )
+        scores = run_scores(predictions)
+        run.log(scores)
+        confusions = {
+            f"{split} windows": predictions.of_split(split).confusion() for split in parts
+        }
+        with run.artifacts() as folder:
             (folder / PREDICTIONS_FILE).write_text(predictions.to_json())
-            for split in SCORED_SPLITS[job.phase]:
-                title = f"{job.name}\n{split} windows of {self.corpus.name}"
-                figure = confusion_figure(predictions.of_split(split).confusion(), classes, title)
-                figure.savefig(folder / f"confusion_{split}.png")
+            figure = confusion_figure(confusions, corpus.classes, f"{job.name} on {corpus.name}")
+            figure.savefig(folder / "confusion.png")
+        return scores[f"{next(iter(parts))}_f1"]

@@ -8,7 +8,7 @@ import torch
 
 from tune import search
 from tune.assignment import Assignment
-from tune.jobs import Job, Outcome
+from tune.jobs import OUT_OF_MEMORY, Job, Outcome
 from tune.ledger import Ledger
 from tune.plan import Plan
 from tune.recovery import close_dead
@@ -34,7 +34,7 @@ class Worker:
 
     def work(self) -> None:
         """Wait for other workers' jobs too, since any of those workers may die."""
-        while not (plan := Plan(self.study, self.ledger.standing())).done:
+        while not (plan := self.assignment.plan(self.ledger)).done:
             if not any(self._try(job) for job in plan.ready_jobs()):
                 time.sleep(POLL_SECONDS)
 
@@ -43,22 +43,23 @@ class Worker:
         with self.stores.locks.hold(lock) as held:
             if held:
                 close_dead(self.stores, lock, self.ledger)
-                plan = Plan(self.study, self.ledger.standing())
+                plan = self.assignment.plan(self.ledger)
                 if job.key not in plan.standing.outcomes:
                     self._attempt(job, lock, plan)
             return held
 
     def _attempt(self, job: Job, lock: str, plan: Plan) -> None:
         command_id, settings = self.assignment.command_id, job.settings
-        tags = {"phase": job.phase, "model": f"{settings.encoder} {settings.network}"}
+        tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.network}"}
         run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
         trial_id = self.ledger.start(
             job, search.distributions(self.study), run.id, lock, command_id
         )
-        run.log(params=settings.model_dump() | {"seed": job.seed})
+        params = {"bars": settings.bars} if job.yardstick else settings.model_dump()
+        fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}
+        run.log(params=params | {"seed": job.seed} | fold)
         if plan.standing.deaths[job.key, command_id] >= MAX_DEATHS:
-            reason = "its worker was killed twice, probably for memory; lower batch_size or --jobs"
-            outcome = Outcome("failed", run.id, reason=reason)
+            outcome = Outcome("failed", run.id, reason=OUT_OF_MEMORY)
         else:
             searching = job.phase == "search"
             pruner = search.Pruner(self.study, plan.known_to(job)) if searching else None

@@ -1,0 +1,73 @@
+"""95% intervals of macro F1, and of its differences, from resampling tracks.
+
+Tracks are drawn with replacement within each class, so that no class drops out of a resample. The
+draws depend only on the tracks, so two models' resamples are paired. The score in each is the mean
+over seeds: an interval shows the luck of the tracks, and the deviation the luck of the seeds.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from tune.scores import Predictions, f1_of_counts
+
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Score:
+    by_seed: np.ndarray
+    resampled: np.ndarray
+    tracks: tuple[str, ...]
+
+    @classmethod
+    def of(cls, seeds: Sequence[Predictions]) -> Self:
+        """Every seed has predicted the same tracks."""
+        tracks, first = np.unique(seeds[0].track, return_index=True)
+        weights = np.vstack([np.ones(len(tracks)), _draws(seeds[0].label[first])])
+        scores = np.array([_weighted_f1(seed, tracks, weights) for seed in seeds])
+        return cls(scores[:, 0], scores[:, 1:].mean(0), tuple(tracks))
+
+    def summary(self) -> dict[str, Any]:
+        runs = len(self.by_seed)
+        return {
+            "mean": float(self.by_seed.mean()),
+            "std": float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0,
+            "runs": runs,
+            "interval": _interval(self.resampled),
+        }
+
+    def minus(self, other: "Score") -> dict[str, Any]:
+        assert self.tracks == other.tracks, "only scores on the same tracks can be paired"
+        low, high = _interval(self.resampled - other.resampled)
+        return {
+            "difference": float(self.by_seed.mean() - other.by_seed.mean()),
+            "interval": [low, high],
+            "verdict": "better" if low > 0 else "worse" if high < 0 else "no clear difference",
+        }
+
+
+def _draws(labels: np.ndarray) -> np.ndarray:
+    """(resamples, tracks): how often each track is drawn."""
+    random = np.random.default_rng(0)
+    counts = np.zeros((RESAMPLES, len(labels)))
+    for label in np.unique(labels):
+        size = int((labels == label).sum())
+        counts[:, labels == label] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
+    return counts
+
+
+def _weighted_f1(predictions: Predictions, tracks: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    track, true = np.searchsorted(tracks, predictions.track), predictions.label
+    predicted = predictions.probabilities.argmax(1)
+    right, mentions = np.zeros((2, len(tracks), len(predictions.classes)))
+    np.add.at(right, (track, true), true == predicted)
+    np.add.at(mentions, (track, true), 1)
+    np.add.at(mentions, (track, predicted), 1)
+    return np.nanmean(f1_of_counts(weights @ right, weights @ mentions), 1)
+
+
+def _interval(resampled: np.ndarray) -> list[float]:
+    return np.percentile(resampled, [2.5, 97.5]).tolist()

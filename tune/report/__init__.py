@@ -1,0 +1,1 @@
+"""Reports, drawn from what MLflow holds."""

@@ -1,0 +1,39 @@
+"""Finding finished studies' results in MLflow."""
+
+from collections.abc import Sequence
+
+from encoders.errors import InputError
+from tune.report.tables import Results
+from tune.stores import Stores
+from tune.tracking import (
+    FORMAT_VERSION,
+    RESULTS_FILE,
+    RESULTS_TAG,
+    TrackedRun,
+    experiment_ids,
+    find_runs,
+)
+
+
+def stored_results(stores: Stores, wanted: Sequence[str]) -> list[Results]:
+    """By a study's name, its latest results; or by a parent run's id. By default, every study."""
+    stores.places.require_mlflow_store()
+    client = stores.mlflow
+    parents = find_runs(client, experiment_ids(client), {"phase": "study"})
+    finished = [run for run in parents if RESULTS_TAG in run.data.tags]
+    finished.sort(key=lambda run: float(run.data.tags[RESULTS_TAG]))
+    latest = {run.data.tags["study"]: run.info.run_id for run in finished}
+    if not latest:
+        raise InputError("no study here has finished; run its command again to finish it")
+    known = latest | {run.info.run_id: run.info.run_id for run in finished}
+    found = []
+    for name in wanted or sorted(latest):
+        if name not in known:
+            raise InputError(
+                f"no finished study is named '{name}'; use {', '.join(sorted(latest))}"
+            )
+        results = TrackedRun(client, known[name]).read_json(RESULTS_FILE)
+        if results["version"] > FORMAT_VERSION:
+            raise InputError(f"{name} was run by a newer groovetree; upgrade to report on it")
+        found.append(results)
+    return found
