@@ -12,7 +12,8 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 demo: setup
-	$(BIN)/python -m tune --study lrt_transformer --data demo --trials 6 --seeds 2 --steps 120
+	$(BIN)/python -m tune --study lrt_transformer --data demo --set name=demo \
+		--trials 6 --seeds 2 --steps 120
 
 study: setup
 	$(BIN)/python -m tune --study lrt_transformer

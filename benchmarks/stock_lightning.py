@@ -143,9 +143,10 @@ def train(
     run = RunSettings(**settings | {"class_balance": 0, "track_balance": 0})
     windows = WindowDataModule(load_corpus(data), run)
     model = StockClassifier(windows.spec, run, torch.tensor(windows.class_weights).float())
-    loaders = [loader(windows, windows.windows["train"], shuffle=True)]
-    if target_f1:
-        loaders.append(loader(windows, windows.windows["validation"], shuffle=False))
+    training = loader(windows, windows.windows["train"], shuffle=True)
+    validation = (
+        loader(windows, windows.windows["validation"], shuffle=False) if target_f1 else None
+    )
     stopwatch = Stopwatch(seconds, target_f1)
     with tempfile.TemporaryDirectory() as folder:
         Trainer(
@@ -154,7 +155,7 @@ def train(
             callbacks=[stopwatch],
             enable_progress_bar=False,
             enable_model_summary=False,
-        ).fit(model, *loaders)
+        ).fit(model, training, validation)
     timed = stopwatch.steps[WARM_UP_STEPS:]
     elapsed = timed[-1][0] - stopwatch.steps[WARM_UP_STEPS - 1][0]
     return {

@@ -21,20 +21,17 @@ COLUMNS = (
 )
 # Four folds of similar size. Every other drummer is in the last.
 DRUMMER_FOLDS = {"drummer1": 0, "drummer7": 1, "drummer3": 2, "drummer8": 2}
-CAVEAT = (
-    "Groove's official split is small and leaks: 24 of its 44 test tracks have another take of "
-    "the same groove in train. It is here to compare with the paper; steer by the folds."
-)
 
 
-def read_groove(path: Path, name: str = "Groove", caveat: str = CAVEAT) -> Corpus:
-    """Read a folder or zip that is laid out like Groove."""
+def read_groove(path: Path, name: str = "", caveat: str = "") -> Corpus:
+    """Read a folder or zip that is laid out like Groove. By default it goes by its own name."""
     with naming(path), folder_holding(TABLE, path) as folder:
         with naming(TABLE), open_file(folder, TABLE) as stream:
             rows = _select(read_table(stream.read(MAX_TABLE_BYTES + 1), COLUMNS))
+            caveat = caveat or _leak(rows)
             folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
         tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
-        return Corpus(name, tuple(tracks), caveat)
+        return Corpus(name or path.resolve().stem, tuple(tracks), caveat)
 
 
 def _select(table: list[tuple[int, dict[str, str]]]) -> dict[str, dict[str, str]]:
@@ -71,9 +68,22 @@ def _style(row: dict[str, str]) -> str:
     return row["style"].split("/")[0].strip()
 
 
+def _take(row: dict[str, str]) -> tuple[str, str, float]:
+    """What the takes of one groove have in common."""
+    return row["session"], row["style"], _number(row, "bpm")
+
+
+def _leak(rows: dict[str, dict[str, str]]) -> str:
+    trained = {_take(row) for row in rows.values() if row["split"] == "train"}
+    leaks = [_take(row) in trained for row in rows.values() if row["split"] == "test"]
+    return any(leaks) * (
+        f"The split leaks: {sum(leaks)} of its {len(leaks)} test tracks have another take of the "
+        "same groove in train. Choose models by the folds."
+    )
+
+
 def _folds(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, int]]:
-    """By drummer, and by take: takes of one groove share their session, full style and bpm."""
-    takes = [(row["session"], row["style"], _number(row, "bpm")) for row in rows.values()]
+    takes = [_take(row) for row in rows.values()]
     seconds = [_number(row, "duration") for row in rows.values()]
     by_take = balanced_folds(takes, [_style(row) for row in rows.values()], seconds)
     return {

@@ -49,7 +49,7 @@ def to_score(notes: Notes) -> Any:
     def ticks(beats: Any) -> Any:
         return np.rint(beats * WRITTEN_TICKS_PER_BEAT).astype(np.int32)
 
-    score = symusic.Score(WRITTEN_TICKS_PER_BEAT)
+    score: Any = symusic.Score(WRITTEN_TICKS_PER_BEAT)
     for start, bpm in zip(notes.tempo.start_beats, notes.tempo.bpm, strict=True):
         score.tempos.append(symusic.Tempo(int(ticks(start)), mspq=round(60e6 / bpm)))
     for metre in notes.metres:
@@ -81,7 +81,7 @@ def _load(content: bytes) -> Any:
     if content[12:13] >= b"\x80":
         raise InputError("timed in SMPTE frames, so it has no beats; export it with a tempo map")
     try:
-        score = symusic.Score.from_midi(content)
+        score: Any = symusic.Score.from_midi(content)
     except (RuntimeError, ValueError, IndexError, OverflowError):
         raise InputError("the MIDI data is cut short or damaged; export it again") from None
     if score.tpq == 0:

@@ -51,7 +51,7 @@ class Tokens(Encoder):
             _KIT_PITCH[notes.pitch],
             notes.velocity.astype(np.int8),
         )
-        score = symusic.Score(grid)
+        score: Any = symusic.Score(grid)
         score.tracks.append(track)
         return score
 

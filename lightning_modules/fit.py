@@ -14,9 +14,6 @@ from lightning_modules.classifier import Classifier
 from lightning_modules.network import Network
 from lightning_modules.settings import TrainingSettings
 
-CONVERGED_EPOCHS = 2
-CONVERGED_GAIN = 0.01
-
 
 class DivergedError(Exception):
     pass
@@ -66,17 +63,6 @@ def fit(
     trainer.fit(module, data)
     network.load_state_dict(monitor.best_weights)
     return monitor.checks
-
-
-def has_converged(checks: list[Check], steps_per_epoch: int) -> bool:
-    """Whether the run was long enough to tell, and its last third no longer raised the best F1.
-
-    A decaying rate flattens the end of any curve, so a flat end alone proves nothing.
-    """
-    steps = checks[-1].step
-    earlier = [check.validation_f1 for check in checks if check.step <= steps * 2 / 3]
-    gain = max(check.validation_f1 for check in checks) - max(earlier, default=0)
-    return steps >= CONVERGED_EPOCHS * steps_per_epoch and gain < CONVERGED_GAIN
 
 
 class _Monitor(Callback):

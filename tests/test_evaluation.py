@@ -5,10 +5,9 @@ import pytest
 from sklearn.metrics import f1_score
 
 from datamodules.folds import balanced_folds
-from lightning_modules.fit import Check, has_converged
 from tune.intervals import Score
 from tune.report.writer import misjudged_rows
-from tune.scores import Predictions, run_scores
+from tune.scores import Predictions, has_converged, run_scores
 
 
 def predictions(tracks, labels, probabilities):
@@ -101,10 +100,9 @@ def test_folds_cover_train_and_validation_once_and_never_the_test_split(demo, sc
 
 
 def test_convergence_needs_two_epochs_and_no_late_gain():
-    def converged(scores, steps_per_epoch):
-        checks = [Check(10 * (index + 1), 0, 0, f1) for index, f1 in enumerate(scores)]
-        return has_converged(checks, steps_per_epoch)
+    def converged(scores, epochs):
+        return has_converged(np.c_[[334, 668, 1000], scores], epochs)
 
-    assert converged([0.5, 0.7, 0.705], 15)
-    assert not converged([0.5, 0.7, 0.705], 16)
-    assert not converged([0.5, 0.7, 0.72], 15)
+    assert converged([0.5, 0.7, 0.705], 2)
+    assert not converged([0.5, 0.7, 0.705], 1.9)
+    assert not converged([0.5, 0.7, 0.72], 2)

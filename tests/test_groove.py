@@ -11,6 +11,7 @@ from encoders.parser import parse
 def test_the_selection_and_split_are_the_papers(groove):
     assert groove.classes == ("funk", "jazz", "latin", "rock")
     assert [len(groove.split(split)) for split in SPLITS] == [273, 36, 44]
+    assert "24 of its 44 test tracks" in groove.caveat
     assert len({track.name for track in groove.tracks}) == 353
 
 

@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from support import results_of, run
+from support import NO_YARDSTICKS, results_of, run
 
 from lightning_modules.settings import RunSettings
 from tune.config import Study
@@ -27,11 +27,16 @@ def test_adding_a_representation(tmp_path):
         registry.write(registry_lines)
 
     [command] = blocks("representations.md", "sh")
-    [entry] = results_of(run(*shlex.split(command)[2:], "--json", cwd=tmp_path))["results"]
+    arguments = [*shlex.split(command)[2:], "--json", *NO_YARDSTICKS]
+    [entry] = results_of(run(*arguments, cwd=tmp_path))["results"]
     assert entry["encoder"] == "sixteenth_grid"
     assert entry["scores"]["test_f1"]["mean"] > 0.8
     contract = run("pytest", "tests/test_contracts.py", "-k", "sixteenth_grid", cwd=tmp_path)
     assert contract.returncode == 0, contract.stdout
+
+    edited = new_file.replace("/ MAX_VELOCITY", "/ MAX_VELOCITY / 2")
+    (tmp_path / "encoders" / "sixteenth_grid.py").write_text(edited)
+    assert results_of(run(*arguments, cwd=tmp_path))["results"][0]["run_ids"] != entry["run_ids"]
 
 
 def test_the_study_files_are_valid(tmp_path):

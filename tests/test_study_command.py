@@ -109,16 +109,16 @@ def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, tmp_path):
 
 def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(tmp_path):
     study = tmp_path / "risky.yaml"
-    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8192]}
+    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8191, 8192]}
     settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 4}
-    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 4, "seeds": 1}))
+    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 6, "seeds": 1}))
     arguments = ["--study", study, "--data", "demo", "--out", tmp_path, "--jobs", 1, "--json"]
     done = run("tune", *arguments, preexec_fn=limit_memory)
     settings = results_of(done)["results"][0]["settings"]
     assert (settings["learning_rate"], settings["batch_size"]) == (0.004, 8)
     assert "diverged" in done.stderr
     assert "out of memory" in done.stderr
-    assert [r.info.status for r in all_runs(stores_in(tmp_path))].count("FAILED") == 3
+    assert [r.info.status for r in all_runs(stores_in(tmp_path))].count("FAILED") == 5
 
 
 def limit_memory():

@@ -2,7 +2,7 @@ import pytest
 
 from encoders.errors import UsageError
 from tune.study_files import built_in_studies, load_study
-from tune.variants import variants
+from tune.variants import sweep_axis, variants
 
 
 @pytest.mark.parametrize("name", built_in_studies())
@@ -52,6 +52,10 @@ def test_a_wrong_setting_is_explained(assignment, cause):
         ("settings: {seeds: 4}", "move it to the top level"),
         ("seeds: 1\nseeds: 2", "line 2 repeats seeds"),
         ("settings:\n\tbars: 4", "line 2 is not valid YAML"),
+        ("search: {width: [8]}", "needs a number of trials"),
+        ("{search: {widht: [8]}, trials: 0}", "did you mean width"),
+        ("settings: {settings: {bars: 2}}", "move it to the top level"),
+        ("models: [{settings: {bars: 2}}]", "a list of changed settings"),
         ("trials: 3", "needs something to search"),
         ("claims: [{claim: a, model: lrt_tbpe transformer, beats: x}]", "a claim names .x."),
         ("seeds: !!python/object/apply:builtins.int [3]", "not valid YAML"),
@@ -99,3 +103,15 @@ def test_names_and_series_say_what_differs():
     ]
     by_tracks = ("lrt_tbpe transformer, by tracks", "lrt_tbpe transformer, by tracks, 25%")
     assert by_tracks in names(load_study("sample_efficiency"))
+
+
+def test_only_sizes_and_fractions_make_a_curve():
+    def axis(sweep):
+        return sweep_axis(load_study("lrt_lstm", [f"sweep.{sweep}"], trials=0))
+
+    assert (axis("layers=[1, 2]"), axis("data_fraction=[1, 0.5]")) == (
+        "parameters",
+        "data_fraction",
+    )
+    assert axis("bars=[2, 4]") is axis("encoder=[lrt, remi]") is None
+    assert len(names(load_study("parameter_efficiency", ["sweep.width=[8, 32]"]))) == 8

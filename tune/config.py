@@ -57,9 +57,10 @@ class Study(Settings):
             raise ValueError("trials needs something to search; add `search`, or use --trials 0")
         if _size(self.search) > MAX_COMBINATIONS:
             raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
-        if self.trials:
-            for changes in combinations(self.search):
-                changed(self.settings, changes)
+        # An unused search may clash with a setting made since, but must still be spelt right.
+        names_only = {name: getattr(self.settings, name, None) for name in self.search}
+        for changes in combinations(self.search) if self.trials else [names_only]:
+            changed(self.settings, changes)
         return self
 
     @model_validator(mode="after")

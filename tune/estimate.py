@@ -1,16 +1,12 @@
 """How long a study's jobs take, from their arithmetic. Progress corrects it as the study runs."""
 
 import statistics
-from functools import cache
 
-from datamodules.corpus import Corpus
-from encoders.encoder import EncoderSettings
-from encoders.errors import naming
-from encoders.registry import make_encoder
 from lightning_modules.settings import RunSettings
 from tune import search
 from tune.config import combinations
 from tune.plan import Plan
+from tune.samples import Samples
 
 # Seconds on one core of the machine in docs/performance.md.
 PER_RUN = 2.0
@@ -21,14 +17,12 @@ PER_PRODUCT = 2.2e-11
 PER_ATTENTION_WEIGHT = 3.3e-9
 PER_LSTM_UNIT = 1.2e-8
 
-SAMPLED_TRACKS = 12
 SAMPLED_CHOICES = 500
 
 
 class Estimator:
-    def __init__(self, corpus: Corpus) -> None:
-        self.tracks = corpus.tracks[:: -(-len(corpus.tracks) // SAMPLED_TRACKS)]
-        self._steps_per_bar = cache(self._measure_steps_per_bar)
+    def __init__(self, samples: Samples) -> None:
+        self.samples = samples
 
     def remaining(self, plan: Plan) -> dict[str, float]:
         """The seconds of one core that each job without an outcome needs, by job key."""
@@ -47,20 +41,13 @@ class Estimator:
         return {key: value for key, value in seconds.items() if key not in standing.outcomes}
 
     def seconds(self, settings: RunSettings) -> float:
-        length, width = settings.bars * self._steps_per_bar(settings.encoder), settings.width
+        length, width = settings.bars * self.samples.steps_per_bar(settings.encoder), settings.width
         if settings.network == "lstm":
             products = 8 * width * (3 * width * settings.layers - 2 * width + 40)
             per_element = PER_PRODUCT * products + PER_LSTM_UNIT * 2 * width * settings.layers
         else:
-            products = width * (4 * width + 2 * settings.feedforward + 2 * length)
+            products = width * (4 * width + 2 * settings.feedforward + 2 * round(length))
             layer = PER_PRODUCT * products + PER_FEATURE * width
             layer += PER_ATTENTION_WEIGHT * settings.heads * length
             per_element = layer * (settings.layers - 0.8 * (settings.pooling == "last"))
         return PER_RUN + settings.steps * (PER_STEP + settings.batch_size * length * per_element)
-
-    def _measure_steps_per_bar(self, name: str) -> float:
-        encoder, steps = make_encoder(EncoderSettings(encoder=name)), 0
-        for track in self.tracks:
-            with naming(track.name):
-                steps += len(encoder.encode(track.notes).values)
-        return steps / sum(track.notes.bar_count for track in self.tracks)

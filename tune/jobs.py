@@ -11,9 +11,8 @@ Phase = Literal["search", "final", "fold", "yardstick"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 MODEL_FILE = "model.safetensors"
-YARDSTICKS = ("boosted trees", "majority class")
 
-# Folds are always scored on windows of this length, whatever a model was trained on.
+# Folds are always trained and scored on windows of this length, so that all can be compared.
 FOLD_BARS = 4
 FOLD_SCORES = {"take": "cv_f1", "drummer": "drummer_f1"}
 HELD_OUT = "held_out"

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 from datamodules.corpus import Fold
 from encoders.errors import InputError
 from lightning_modules.settings import RunSettings
 from tune import search
 from tune.config import Study, changed
-from tune.jobs import YARDSTICKS, Job, Phase, settings_key
+from tune.jobs import FOLD_BARS, Job, Phase, settings_key
 from tune.ledger import Standing
-from tune.variants import variants
+from tune.variants import variants, yardstick_rows
 
 
 @dataclass(frozen=True)
@@ -70,28 +71,27 @@ class Plan:
     def entries(self) -> list[Entry]:
         entries = []
         for variant in variants(self.study, self.best_settings()):
-            name, settings, key = variant.name, variant.settings, settings_key(variant.settings)
             jobs = []
-            for fold in (None, *self.folds):
+            for fold, seed in product((None, *self.folds), range(self.study.seeds)):
+                settings = changed(variant.settings, {"bars": FOLD_BARS} if fold else {})
+                key = f"{settings_key(settings)}-seed-{seed}"
+                key, name = _in_fold(key, f"{variant.name}, seed {seed}", fold)
                 phase: Phase = "fold" if fold else "final"
-                for seed in range(self.study.seeds):
-                    job_key, job_name = _in_fold(f"{key}-seed-{seed}", f"{name}, seed {seed}", fold)
-                    jobs.append(Job(phase, job_key, job_name, settings, seed, {}, fold, model=name))
-            entries.append(Entry(name, variant.series, settings, tuple(jobs)))
+                jobs.append(Job(phase, key, name, settings, seed, fold=fold, model=variant.name))
+            entries.append(Entry(variant.name, variant.series, variant.settings, tuple(jobs)))
         return entries
 
     def yardsticks(self) -> list[Entry]:
-        """At each number of bars that a model has, so that they are scored on the same windows."""
-        lengths = {v.settings.bars: None for v in variants(self.study, self.best_settings())}
+        rows = yardstick_rows(self.study, variants(self.study, self.best_settings()))
         entries = []
-        for bars, yardstick in product(lengths, YARDSTICKS if self.study.yardsticks else ()):
-            name = f"{yardstick}, {bars} bars" if len(lengths) > 1 else yardstick
-            settings, key = RunSettings(bars=bars), f"{yardstick}-{bars}"
-            jobs = tuple(
-                Job("yardstick", *_in_fold(key, name, fold), settings, 0, {}, fold, yardstick, name)
-                for fold in (None, *self.folds)
-            )
-            entries.append(Entry(name, name, settings, jobs))
+        for row, (yardstick, bars) in rows.items():
+            jobs = []
+            for fold in (None, *self.folds):
+                settings = RunSettings(bars=FOLD_BARS if fold else bars)
+                key, name = _in_fold(f"{yardstick}-{settings.bars}", row, fold)
+                facts: dict[str, Any] = {"fold": fold, "yardstick": yardstick, "model": row}
+                jobs.append(Job("yardstick", key, name, settings, seed=0, **facts))
+            entries.append(Entry(row, row, RunSettings(bars=bars), tuple(jobs)))
         return entries
 
     def scoring_jobs(self) -> list[Job]:

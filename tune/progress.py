@@ -66,7 +66,9 @@ class StudyProgress:
 
     def show_training(self, training: dict[int, dict[str, Any]]) -> None:
         now = time.monotonic()
-        shares = {news["job"]: news["share_done"] for news in training.values()}
+        shares = {
+            news["job"]: news["share_done"] for news in training.values() if news["share_done"]
+        }
         for key in shares.keys() & self._remaining.keys():
             since, first_share = self._first_news.setdefault(key, (now, shares[key]))
             self._pace[key] = now - since, (shares[key] - first_share) * self._remaining[key]

@@ -1,18 +1,19 @@
 """A finished study's results: scored from its runs' predictions in MLflow, and kept there."""
 
 import json
-import statistics
 import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from datamodules.corpus import Corpus
 from encoders.errors import InputError
 from tune.intervals import Score
 from tune.jobs import FOLD_SCORES, HELD_OUT, MODEL_FILE
 from tune.plan import Entry, Plan
-from tune.scores import PREDICTIONS_FILE, Predictions
+from tune.scores import PREDICTIONS_FILE, Predictions, has_converged
 from tune.series import log_series
 from tune.stores import Stores
 from tune.tracking import FORMAT_VERSION, RESULTS_FILE, RESULTS_TAG, TrackedRun
@@ -43,9 +44,9 @@ def record_results(
         "results": [_row(e, plan, scores, first) | _network_facts(e, plan, stores) for e in scored],
         "baselines": [_row(e, plan, scores, first) for e in yardsticks if scores[e.name]],
         "claims": [
-            claim.model_dump() | {"scores": _differences(scores[claim.model], scores[claim.beats])}
+            claim.model_dump()
+            | {"scores": _differences(scores.get(claim.model, {}), scores.get(claim.beats, {}))}
             for claim in plan.study.claims
-            if scores.get(claim.model) and scores.get(claim.beats)
         ],
         "trials": [
             {"choice": job.choice, "state": outcome.state, "validation_f1": outcome.f1}
@@ -65,6 +66,12 @@ def record_results(
 
 def read_predictions(stores: Stores, run_id: str) -> Predictions:
     return Predictions.from_table(TrackedRun(stores.mlflow, run_id).read_json(PREDICTIONS_FILE))
+
+
+def read_curve(stores: Stores, run_id: str) -> np.ndarray:
+    """A row of step and F1 for each validation."""
+    history = stores.mlflow.get_metric_history(run_id, "curve/validation_f1")
+    return np.array(sorted((check.step, check.value) for check in history))
 
 
 def _final_run_ids(entry: Entry, plan: Plan) -> list[str]:
@@ -107,7 +114,14 @@ def _row(entry: Entry, plan: Plan, scores: dict[str, Scores], first: str) -> dic
 
 def _network_facts(entry: Entry, plan: Plan, stores: Stores) -> dict[str, Any]:
     run_ids, settings = _final_run_ids(entry, plan), entry.settings
-    metrics = [stores.mlflow.get_run(run_id).data.metrics for run_id in run_ids]
+    runs = {run_id: stores.mlflow.get_run(run_id).data for run_id in run_ids}
+    metrics = [run.metrics for run in runs.values()]
+    converged = [
+        has_converged(
+            read_curve(stores, run_id), run.metrics["windows_trained"] / int(run.params["windows"])
+        )
+        for run_id, run in runs.items()
+    ]
     return {
         "series": entry.series,
         "encoder": settings.encoder,
@@ -117,7 +131,7 @@ def _network_facts(entry: Entry, plan: Plan, stores: Stores) -> dict[str, Any]:
         "data_fraction": settings.data_fraction,
         "windows_trained": int(sum(run["windows_trained"] for run in metrics)),
         "training_seconds": round(sum(run["training_seconds"] for run in metrics), 1),
-        "converged": statistics.fmean(run["converged"] for run in metrics) > 0.5,
+        "converged": sum(converged) > len(converged) / 2,
         # The first seed's, never the best's: picking one would flatter it.
         "model": str(_fetch_model(stores, plan.study.name, run_ids[0])),
     }

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 PREDICTIONS_FILE = "predictions.json"
+CONVERGED_EPOCHS = 2
+CONVERGED_GAIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -89,3 +91,16 @@ def run_scores(predictions: Predictions) -> dict[str, float]:
         for name, score in zip(part.classes, class_f1(part.confusion()), strict=True):
             scores[f"{split}_class_f1/{name}"] = score
     return {name: float(score) for name, score in scores.items() if not np.isnan(score)}
+
+
+def has_converged(curve: np.ndarray, epochs: float) -> bool:
+    """Whether a run was long enough to tell, and its last third no longer raised its best F1.
+
+    `curve` has a row of step and F1 per validation. A decaying rate flattens the end of any curve,
+    so a flat end alone proves nothing.
+    """
+    steps, scores = curve.T
+    if epochs < CONVERGED_EPOCHS or len(curve) < 2:
+        return False
+    two_thirds = np.abs(steps[:-1] - steps[-1] * 2 / 3).argmin()
+    return bool(scores.max() - scores[: two_thirds + 1].max() < CONVERGED_GAIN)

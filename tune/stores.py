@@ -27,9 +27,10 @@ from encoders.errors import InputError, UsageError
 from tune.locks import FileLocks, Locks, PostgresLocks
 from tune.passwords import guard
 
-logging.getLogger("mlflow").setLevel(logging.ERROR)
-logging.getLogger("urllib3").setLevel(logging.ERROR)
-optuna.logging.set_verbosity(optuna.logging.ERROR)
+# They log the errors that they also raise, with tracebacks and addresses.
+logging.getLogger("mlflow").setLevel(logging.CRITICAL)
+logging.getLogger("urllib3").setLevel(logging.CRITICAL)
+optuna.logging.set_verbosity(optuna.logging.CRITICAL)
 
 BUSY_TIMEOUT_SECONDS = 120
 

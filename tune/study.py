@@ -20,6 +20,7 @@ from tune.progress import StudyProgress
 from tune.recovery import close_all_dead
 from tune.report.writer import write_report
 from tune.results import record_results
+from tune.samples import Samples
 from tune.stores import Places, Stores, store_errors
 from tune.terminal import note
 from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
@@ -44,12 +45,13 @@ def run_study(
         note(f"{study.name} on {corpus.name}: {_describe(corpus)}.")
         if storage and not stores.places.tracking_uri:
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
-        with store_errors(), _parent_run(stores, study, corpus, command_id) as parent:
+        samples = Samples(corpus)
+        with store_errors(), _parent_run(stores, study, samples, command_id) as parent:
             ledger = Ledger(stores.optuna, study.name, parent.id)
             assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
             _forget_lost_runs(assignment, ledger, parent)
             try:
-                plan = _train(pool, assignment, ledger)
+                plan = _train(pool, assignment, ledger, Estimator(samples))
             finally:
                 pool.stop()
             results = record_results(plan, corpus, parent, stores, command_id)
@@ -58,12 +60,14 @@ def run_study(
 
 @contextmanager
 def _parent_run(
-    stores: Stores, study: Study, corpus: Corpus, command_id: str
+    stores: Stores, study: Study, samples: Samples, command_id: str
 ) -> Iterator[TrackedRun]:
     """The study's parent run, closed on the way out together with whatever died under it."""
+    # This encodes a few tracks, so the workers also find the parser already compiled.
+    identity = study.identity(samples.fingerprint(study))
     with stores.locks.hold(command_id):
         close_all_dead(stores)
-        parent = open_parent(stores, study, corpus, lock=command_id)
+        parent = open_parent(stores, study, samples.corpus, identity, lock=command_id)
         try:
             yield parent
         except BaseException as error:
@@ -93,13 +97,12 @@ def _forget_lost_runs(assignment: Assignment, ledger: Ledger, parent: TrackedRun
             ledger.forget(job, ended)
 
 
-def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger) -> Plan:
+def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger, estimator: Estimator) -> Plan:
     plan = assignment.plan(ledger)
     if plan.done:
         note("Every run was done before.")
         return plan
-    # Estimating encodes a few tracks, so the workers find the parser already compiled.
-    with StudyProgress(plan, Estimator(assignment.corpus), pool.size) as progress:
+    with StudyProgress(plan, estimator, pool.size) as progress:
         pool.assign(assignment)
         done, due = False, 0.0
         while not done:

@@ -13,8 +13,7 @@ from encoders.errors import UsageError, naming
 from encoders.registry import ENCODERS
 from lightning_modules.settings import RunSettings
 from tune.config import Study
-from tune.jobs import YARDSTICKS
-from tune.variants import variants
+from tune.variants import variants, yardstick_rows
 
 # By path, not by import: the user's own `configs` folder must not stand in for it.
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -34,24 +33,30 @@ def load_study(
 ) -> Study:
     """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`."""
     fields = _read(name)
+    if fields.get("claims"):  # as written: an assignment may rightly take a claim's model away
+        _check_claims(_validate(name, fields))
     for assignment in assignments:
         _assign(fields, *_split(assignment))
     for key, value in {"trials": trials, "seeds": seeds, "steps": steps}.items():
         if value is not None:
             _assign(fields, key, value)
+    if fields.get("search") and "trials" not in fields:
+        raise UsageError(f"{name}: a search needs a number of trials; add `trials`, or --trials")
+    return _validate(name, fields)
+
+
+def _validate(name: str, fields: dict[str, Any]) -> Study:
     try:
-        study = Study.model_validate(fields)
+        return Study.model_validate(fields)
     except ValidationError as error:
         raise UsageError(f"{name}: {_explain(error)}") from None
-    if not assignments:  # these may rightly take away the models that a claim is about
-        _check_claims(study)
-    return study
 
 
 def _check_claims(study: Study) -> None:
-    names = [variant.name for variant in variants(study, study.settings)]
+    rows = variants(study, study.settings)
+    names = [row.name for row in rows] + list(yardstick_rows(study, rows))
     for row in (row for claim in study.claims for row in (claim.model, claim.beats)):
-        if row not in names and not row.startswith(YARDSTICKS):
+        if row not in names:
             raise UsageError(
                 f"{study.name}: a claim names '{row}', which is not one of its models; "
                 f"{_suggest(row, names)}write it as the results table does"
@@ -119,20 +124,27 @@ def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
     section, dot, setting = key.partition(".")
     if dot:
         _section(fields, section)[setting] = value
+        if section == "sweep":
+            _remove_from_models(fields, setting)
     elif key in Study.model_fields:
         fields[key] = value
     else:
         _section(fields, "settings")[key] = value
         # A value that the user fixes is no longer searched, swept or set per model.
-        models = fields.get("models")
-        for changes in [_section(fields, "sweep"), *(models if isinstance(models, list) else [])]:
-            if isinstance(changes, dict):
-                changes.pop(key, None)
+        _remove_from_models(fields, key)
+        _section(fields, "sweep").pop(key, None)
         search = _section(fields, "search")
         if search.pop(key, None) and not search:
             fields["trials"] = 0
         if key == "steps":
             fields.pop("trial_steps", None)
+
+
+def _remove_from_models(fields: dict[str, Any], setting: str) -> None:
+    models = fields.get("models")
+    for changes in models if isinstance(models, list) else []:
+        if isinstance(changes, dict):
+            changes.pop(setting, None)
 
 
 def _section(fields: dict[str, Any], name: str) -> dict[str, Any]:
@@ -144,7 +156,10 @@ def _section(fields: dict[str, Any], name: str) -> dict[str, Any]:
 
 def _explain(error: ValidationError) -> str:
     problem = error.errors()[0]
-    place = [str(part) for part in problem["loc"] if part != "settings"]
+    place = [str(part) for part in problem["loc"]]
+    place = place[1:] if place[:1] == ["settings"] and place[1:] else place
+    if place[:1] == ["models"]:
+        return "`models` is a list of changed settings, such as [{encoder: remi, bars: [2, 4]}]"
     if problem["type"] == "extra_forbidden":
         name = place[-1]
         if name in RunSettings.model_fields:

@@ -86,9 +86,11 @@ class TrackedRun:
         return TrackedRun(self.client, run.info.run_id)
 
 
-def open_parent(stores: Stores, study: Study, corpus: Corpus, lock: str) -> TrackedRun:
-    """The parent run of these settings on this data: the one there is, or a new one."""
-    client, identity = stores.mlflow, study.identity(corpus.fingerprint)
+def open_parent(
+    stores: Stores, study: Study, corpus: Corpus, identity: str, lock: str
+) -> TrackedRun:
+    """The parent run with this identity: the one there is, or a new one."""
+    client = stores.mlflow
     tags = {
         IDENTITY_TAG: identity,
         LOCK_TAG: lock,

@@ -12,12 +12,12 @@ from datamodules.batches import EncodedTracks
 from datamodules.corpus import Corpus
 from datamodules.window_datamodule import WindowDataModule, encode_corpus
 from encoders.encoder import EncoderSettings
-from lightning_modules.fit import Check, DivergedError, fit, has_converged
+from lightning_modules.fit import Check, DivergedError, fit
 from lightning_modules.inference import predict_windows
 from lightning_modules.network import BODIES, Network
 from lightning_modules.saved_model import SavedModel
 from tune.confusion_plot import confusion_figure
-from tune.jobs import FOLD_BARS, HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
+from tune.jobs import HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.scores import PREDICTIONS_FILE, Predictions, run_scores
 from tune.search import Pruner
 from tune.tracking import TrackedRun
@@ -54,7 +54,7 @@ class Runner:
     ) -> Outcome:
         settings, corpus = job.settings, self.corpus
         encoder = EncoderSettings(**settings.model_dump(include=set(EncoderSettings.model_fields)))
-        group_size = BODIES[settings.network].group_size
+        group_size = BODIES[settings.network].group_size if self.gpu is None else _one_group
         data = WindowDataModule(
             corpus, settings, job.seed, self._encoded(encoder), group_size, job.fold
         )
@@ -80,7 +80,6 @@ class Runner:
         effort = {
             "training_seconds": time.perf_counter() - started,
             "windows_trained": checks[-1].step * settings.batch_size,
-            "converged": has_converged(checks, data.steps_per_epoch),
             "parameters": network.parameter_count,
             "data_fraction": settings.data_fraction,
         }
@@ -104,7 +103,7 @@ class Runner:
         """Log the scores and predictions, and return the F1 of the validation or held-out part."""
         corpus, tracks = self.corpus, self.corpus.splits(job.fold)
         if job.fold:
-            parts = {HELD_OUT: corpus.windows(FOLD_BARS, tracks["validation"])}
+            parts = {HELD_OUT: corpus.windows(job.settings.bars, tracks["validation"])}
         else:  # the test split is scored by final runs only
             splits = ["validation"] if job.phase == "search" else ["validation", "test"]
             parts = {split: corpus.windows(job.settings.bars, tracks[split]) for split in splits}
@@ -127,3 +126,8 @@ class Runner:
             figure = confusion_figure(confusions, corpus.classes, f"{job.name} on {corpus.name}")
             figure.savefig(folder / "confusion.png")
         return scores[f"{next(iter(parts))}_f1"]
+
+
+def _one_group(batch_size: int, length: float) -> int:
+    """On a GPU, padding costs less than launching each group's kernels."""
+    return batch_size

@@ -6,6 +6,9 @@ from typing import Any
 from lightning_modules.settings import RunSettings
 from tune.config import Study, changed, combinations
 
+SIZES = {"layers", "width", "feedforward"}
+YARDSTICKS = ("boosted trees", "majority class")
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -16,9 +19,12 @@ class Variant:
 
 
 def sweep_axis(study: Study) -> str | None:
-    """What F1 is plotted against: `data_fraction` if that is swept, else `parameters`."""
+    """What F1 is plotted against. None where the models are not points along a curve."""
     swept = {name for grid in study.grids for name, values in grid.items() if len(values) > 1}
-    return "data_fraction" if "data_fraction" in swept else "parameters" if swept else None
+    if "data_fraction" in swept:
+        return "data_fraction"
+    swept -= {"encoder", "network"}
+    return "parameters" if swept and swept <= SIZES else None
 
 
 def variants(study: Study, base: RunSettings) -> list[Variant]:
@@ -35,6 +41,16 @@ def variants(study: Study, base: RunSettings) -> list[Variant]:
             name = _name(settings, sorted(dict.fromkeys(apart + swept), key=along.__contains__))
             unfolded.setdefault(settings, Variant(name, series, settings))
     return list(unfolded.values())
+
+
+def yardstick_rows(study: Study, models: list[Variant]) -> dict[str, tuple[str, int]]:
+    """Each yardstick at each number of bars that a model has, so that the windows are the same."""
+    lengths = dict.fromkeys(model.settings.bars for model in models)
+    return {
+        f"{yardstick}, {bars} bars" if len(lengths) > 1 else yardstick: (yardstick, bars)
+        for bars in lengths
+        for yardstick in (YARDSTICKS if study.yardsticks else ())
+    }
 
 
 def _fixed_differences(study: Study, base: RunSettings, settings: RunSettings) -> list[str]:

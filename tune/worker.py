@@ -1,5 +1,6 @@
 """A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
 
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -50,6 +51,7 @@ class Worker:
 
     def _attempt(self, job: Job, lock: str, plan: Plan) -> None:
         command_id, settings = self.assignment.command_id, job.settings
+        self.tell(job=job.key, name=job.name, share_done=0)
         tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.network}"}
         run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
         trial_id = self.ledger.start(
@@ -70,6 +72,8 @@ class Worker:
         run.end("FAILED" if outcome.state == "failed" else "FINISHED")
         if not self.ledger.end(trial_id, outcome):
             run.end("KILLED")
+        if outcome.reason == OUT_OF_MEMORY:
+            sys.exit(0)  # torch's kernels don't recover, so the pool starts a fresh process
         self.tell(job=None)
 
     def _reporter(self, job: Job) -> Callable[[float], Any]:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from importlib.metadata import version
 from typing import Any, Self
 
 import joblib
@@ -35,9 +36,19 @@ _ENVIRONMENT = {
 
 def default_worker_count() -> int:
     limits = [joblib.cpu_count(), int(psutil.virtual_memory().available // WORKER_BYTES)]
-    if shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != "":
-        limits.append(WORKERS_ON_A_GPU)
+    if gpus := _gpu_count():
+        limits.append(WORKERS_ON_A_GPU * gpus)
     return max(min(limits), 1)
+
+
+def _gpu_count() -> int:
+    """Without importing torch, which would hold up the workers' start by seconds."""
+    if version("torch").endswith("+cpu") or not shutil.which("nvidia-smi"):
+        return 0
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return len([device for device in visible.split(",") if device not in ("", "-1")])
+    listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True).stdout
+    return sum(line.startswith("GPU ") for line in listing.splitlines())
 
 
 class WorkerPool:
@@ -83,8 +94,8 @@ class WorkerPool:
             self.training[number] = news
             return False
         was_training = self.training.pop(number, None)
+        self._idle_deaths = 0 if was_training else self._idle_deaths + 1
         if "died" in news:
-            self._idle_deaths = 0 if was_training else self._idle_deaths + 1
             self._replace(number, news["died"])
         return True
 

@@ -155,7 +155,7 @@ def _score(score: dict[str, Any] | None, with_interval: bool) -> str:
 
 def _difference(paired: dict[str, Any] | None) -> str:
     if not paired:
-        return ""
+        return "not run"
     low, high = paired["interval"]
     verdict = f" {paired['verdict']}" if paired["verdict"] in ("better", "worse") else ""
     return f"{paired['difference']:+.3f} [{low:+.3f}, {high:+.3f}]{verdict}"

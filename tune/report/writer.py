@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from tune.confusion_plot import confusion_figure
 from tune.report import figures, tables
 from tune.report.tables import Results, Rows
-from tune.results import read_predictions
+from tune.results import read_curve, read_predictions
 from tune.scores import Predictions
 from tune.series import series_of
 from tune.stores import Stores
@@ -93,7 +93,7 @@ def misjudged_rows(predictions: Predictions) -> Rows:
 def _draw(
     results: Results, shown: list[dict], predictions: dict[str, Predictions], stores: Stores
 ) -> dict[str, Figure]:
-    curves = {e["name"]: [_curve(stores, run_id) for run_id in e["run_ids"]] for e in shown}
+    curves = {e["name"]: [read_curve(stores, run_id) for run_id in e["run_ids"]] for e in shown}
     confusions = {
         e["name"]: predictions[e["name"]].of_split("test").confusion() / len(e["run_ids"])
         for e in shown
@@ -110,11 +110,6 @@ def _draw(
     if results["trials"]:
         drawn["search"] = figures.search_figure(results)
     return drawn
-
-
-def _curve(stores: Stores, run_id: str) -> np.ndarray:
-    history = stores.mlflow.get_metric_history(run_id, "curve/validation_f1")
-    return np.array(sorted((check.step, check.value) for check in history))
 
 
 def _trial_rows(results: Results) -> Rows:

@@ -1,0 +1,43 @@
+"""What a release has stored must still open and mean the same. Add values here; never edit them."""
+
+from pathlib import Path
+
+import pytest
+from support import notes_at
+
+from datamodules.corpus import Corpus, Track
+from lightning_modules.saved_model import SavedModel
+from lightning_modules.settings import RunSettings
+from tune.config import Study
+from tune.jobs import settings_key
+
+# fmt: off
+DEFAULTS = {
+    "encoder": "lrt_tbpe", "timing_weight": 30, "token_grid": 12, "bars": 4, "batch_size": 64,
+    "class_balance": 0.5, "track_balance": 0.5, "data_fraction": 1, "fraction_of": "windows",
+    "network": "transformer", "layers": 4, "width": 64, "heads": 2, "feedforward": 32,
+    "dropout": 0.1, "pooling": "last", "head": "stable", "steps": 1000, "learning_rate": 0.004,
+    "weight_decay": 0.01, "schedule": "one_cycle", "decay_epochs": 50, "checks": 20,
+    "patience": None, "average_weights": True, "precision": "auto",
+}
+# fmt: on
+
+
+def test_no_default_has_changed():
+    assert RunSettings().model_dump(include=set(DEFAULTS)) == DEFAULTS
+
+
+def test_stored_studies_and_jobs_are_found_by_the_same_digests():
+    splits = ["train", "train", "validation", "test"]
+    tracks = (Track(*facts, notes_at([0, 1])) for facts in zip("wxyz", "abab", splits, strict=True))
+    assert Corpus("c", tuple(tracks)).fingerprint == "3e645d0afc81f8bc"
+    assert Study(name="a", search={"bars": [2, 4]}).identity("data") == "2b8631a27bb7ad9c"
+    assert settings_key(RunSettings(bars=8)) == "b4e3870a563d8dc9"
+
+
+@pytest.mark.parametrize(("name", "expected"), [("transformer_v1", 0.82428), ("lstm_v1", 0.27946)])
+def test_stored_models_give_the_same_probabilities(name, expected):
+    """These two have random weights."""
+    model = SavedModel.load(Path(__file__).parent / "stored" / f"{name}.safetensors")
+    [[first, _]] = model.predict_windows(notes_at([0, 1, 2.5, 4], [36, 38, 42, 36]))
+    assert first == pytest.approx(expected, abs=1e-4)
