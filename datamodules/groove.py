@@ -93,7 +93,7 @@ def _folds(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, int]]:
 
 
 def _number(row: dict[str, str], column: str) -> float:
-    if not re.fullmatch(r"\d+([.,]\d+)?", row[column]):
+    if not re.fullmatch(r"\d+([.,]\d+)?(e[-+]?\d\d?)?", row[column]):
         raise InputError(
             f"the {column} of {row['midi_filename']} is '{row[column]}'; write a plain number"
         )

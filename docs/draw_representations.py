@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from datamodules.batches import EncodedTracks
 from datamodules.sources import load_corpus
@@ -45,6 +46,8 @@ for axes, (name, encoder) in zip(panels, encoders.items(), strict=True):
             values = np.c_[values, positions / positions.max()]
             unit += f", and a path of {encoder.spec.path_width} (at the bottom)"
         axes.imshow(values.T, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[:].set_visible(False)
     axes.set_yticks([])
     axes.set_title(f"{name}: {len(values)} {unit}", loc="left", fontsize=10)
 

@@ -142,16 +142,17 @@ def test_mlflow_overlays_the_series_in_a_browser(sweep, page):
         sockets = [c for process in processes for c in process.net_connections()]
         assert {c.laddr.ip for c in sockets if c.status == "LISTEN"} == {"127.0.0.1"}
 
-        experiment = stores_in(out).mlflow.get_experiment_by_name("small").experiment_id
-        runs_page = f"http://127.0.0.1:{port}/#/experiments/{experiment}/runs"
-        page.goto(runs_page)
+        page.goto(next(line for line in server.stderr if "small:" in line).split()[-1])
         for name in ("small on generated demo grooves", TREES, ROLLS):
             expect(page.get_by_role("link", name=name, exact=True)).to_be_visible()
-        page.goto(f"{runs_page}?compareRunsMode=CHART")
+        page.goto(f"{page.url}&compareRunsMode=CHART")
         page.get_by_placeholder("Search metric charts").fill("validation_f1_by_parameters")
         chart = page.get_by_test_id("experiment-view-compare-runs-card")
         expect(chart).to_have_count(1)
-        expect(chart.locator(".scatterlayer .trace")).to_have_count(2)
+        expect(chart.locator(".scatterlayer .js-line").first).to_be_attached()
+        lines = chart.locator(".js-plotly-plot").evaluate("plot => plot.data.map(line => line.x)")
+        sizes = [entry["parameters"] for entry in sweep[0]["results"]]
+        assert {tuple(line) for line in lines if line} == {tuple(sizes[:2]), tuple(sizes[2:])}
     finally:
         server.send_signal(signal.SIGINT)
         finish(server)

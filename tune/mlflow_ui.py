@@ -10,10 +10,12 @@ from contextlib import suppress
 import psutil
 
 from encoders.errors import InputError
-from tune.stores import Places
+from tune.stores import Places, Stores, store_errors
 from tune.terminal import note
 
 HOST = "127.0.0.1"
+# Without the parameter, MLflow shows its pages for language models, which have no runs.
+RUNS_PAGE = "#/experiments/{}/runs?workflowType=machine_learning"
 
 
 def serve(places: Places, port: int) -> None:
@@ -24,6 +26,9 @@ def serve(places: Places, port: int) -> None:
     places.require_mlflow_store()
     if _is_listening(port):
         raise InputError(f"port {port} is in use; choose another with --port")
+    with store_errors():
+        experiments = Stores(places).mlflow.search_experiments()
+    studies = {e.name: e.experiment_id for e in experiments if e.name != "Default"}
     environment = os.environ | {
         "MLFLOW_BACKEND_STORE_URI": places.mlflow_uri,  # arguments would show its password to `ps`
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # with one worker, a sixth of the memory
@@ -40,7 +45,9 @@ def serve(places: Places, port: int) -> None:
         while server.poll() is None and not _is_listening(port):
             time.sleep(0.2)
         if server.poll() is None:
-            note(f"MLflow is at http://{HOST}:{port} until you press Ctrl-C.")
+            note(f"MLflow is at http://{HOST}:{port} until you press Ctrl-C. Its studies:")
+            for name, number in sorted(studies.items()):
+                note(f"  {name}: http://{HOST}:{port}/{RUNS_PAGE.format(number)}")
         last_line = b""
         for line in server.stdout:
             last_line = line.strip() or last_line

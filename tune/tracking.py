@@ -152,6 +152,5 @@ def _experiment(stores: Stores, name: str) -> str:
         client.delete_experiment(old)
     places = stores.places
     location = None if places.has_mlflow_server else (places.out / "artifacts").as_uri()
-    # Without the tag, MLflow's pages open on their view for language models, which shows no runs.
     tags = {"mlflow.experimentKind": "custom_model_development"}
     return client.create_experiment(name, location, tags)

@@ -1,10 +1,12 @@
 """A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
 
+import math
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
+import psutil
 import torch
 
 from tune import search
@@ -22,6 +24,7 @@ REPORT_SECONDS = 0.25
 
 # One death may be bad luck. A job that takes two workers with it is using up the memory.
 MAX_DEATHS = 2
+MAX_GROWTH_BYTES = 700 * 2**20
 
 
 class Worker:
@@ -32,6 +35,8 @@ class Worker:
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
         gpus = torch.cuda.device_count()
         self.runner = Runner(assignment.corpus, number % gpus if gpus else None)
+        # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
+        self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
 
     def work(self) -> None:
         """Wait for other workers' jobs too, since any of those workers may die."""
@@ -72,8 +77,9 @@ class Worker:
         run.end("FAILED" if outcome.state == "failed" else "FINISHED")
         if not self.ledger.end(trial_id, outcome):
             run.end("KILLED")
-        if outcome.reason == OUT_OF_MEMORY:
-            sys.exit(0)  # torch's kernels don't recover, so the pool starts a fresh process
+        # torch neither recovers from a failed allocation nor gives back a large model's memory.
+        if outcome.reason == OUT_OF_MEMORY or _resident_bytes() > self._bytes_allowed:
+            sys.exit(0)  # the pool starts a fresh process
         self.tell(job=None)
 
     def _reporter(self, job: Job) -> Callable[[float], Any]:
@@ -86,3 +92,7 @@ class Worker:
                 self.tell(job=job.key, name=job.name, share_done=share_done)
 
         return report
+
+
+def _resident_bytes() -> int:
+    return psutil.Process().memory_info().rss

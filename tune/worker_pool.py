@@ -31,6 +31,9 @@ _ENVIRONMENT = {
     # glibc would hand each large tensor back to the system, and fault it in again a step later.
     "MALLOC_MMAP_THRESHOLD_": str(2**28),
     "MALLOC_TRIM_THRESHOLD_": str(2**29),
+    # Kernels are cached by shape. The default of 1,024 doubles a worker's memory, and is no faster.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "256",
+    "LRU_CACHE_CAPACITY": "256",
 }
 
 
