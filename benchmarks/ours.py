@@ -36,13 +36,10 @@ class StudyTiming:
         return self.result["windows_trained"] / self.runs_seconds
 
 
-def time_study(
-    study: str, data: str | None, settings: dict[str, Any], out: Path | None = None
-) -> StudyTiming:
-    """`out` must be new, or finished runs would be counted as instant."""
+def time_study(study: str, data: str | None, settings: dict[str, Any]) -> StudyTiming:
     os.environ.pop("MLFLOW_TRACKING_URI", None)
     with tempfile.TemporaryDirectory() as scratch:
-        out = out or Path(scratch)
+        out = Path(scratch)
         command = [sys.executable, "-m", "tune", "--study", study, "--json", "--out", str(out)]
         command += ["--data", data] if data else []
         command += [f"--set={name}={json.dumps(value)}" for name, value in settings.items()]

@@ -1,13 +1,12 @@
 """The default study from start to end."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from benchmarks.ours import time_study
 
 
-def default_study(data: str | None, out: Path | None = None) -> Iterator[str]:
-    timing = time_study("lrt_transformer", data, {}, out)
+def default_study(data: str | None) -> Iterator[str]:
+    timing = time_study("lrt_transformer", data, {})
     yield (
         f"lrt_transformer: {timing.command_seconds / 60:.1f} min, training after "
         f"{timing.seconds_to_first_run:.1f} s, "

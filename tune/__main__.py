@@ -93,7 +93,8 @@ def _how_to_open(out: Path) -> str:
         return uri
     # Under `make`, the environment's commands are not on the user's PATH.
     beside_python = Path(sys.executable).with_name("groovetree")
-    command = ["groovetree" if shutil.which("groovetree") else os.path.relpath(beside_python), "ui"]
+    shortest = min(str(beside_python), os.path.relpath(beside_python), key=len)
+    command = ["groovetree" if shutil.which("groovetree") else shortest, "ui"]
     return shlex.join(command if out == Path("mlruns") else [*command, "--out", str(out)])
 
 

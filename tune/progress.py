@@ -21,6 +21,7 @@ class StudyProgress:
         self.estimator, self.workers = estimator, workers
         self.total = plan.study.trials + len(plan.scoring_jobs())
         self._remaining = estimator.remaining(plan)
+        self._proviso = ", or more if the search picks a larger model" * plan.searching
         self._seen = set(plan.standing.outcomes)
         self._first_news: dict[str, tuple[float, float]] = {}
         self._pace: dict[str, tuple[float, float]] = {}
@@ -45,7 +46,7 @@ class StudyProgress:
         kept = self.total - len(self._remaining)
         note(
             f"{len(self._remaining)} runs to train{f' ({kept} done before)' * bool(kept)}, "
-            f"{self.workers} at a time. Expect about {duration(self._seconds_left)}."
+            f"{self.workers} at a time. Expect about {duration(self._seconds_left)}{self._proviso}."
         )
         if not self._bars.disable:
             self._bars.start()
