@@ -36,8 +36,8 @@ def encoders(data: str | None) -> Iterator[str]:
         for name in ENCODERS:
             encoder = make_encoder(EncoderSettings(encoder=name))
             peer_name, peer = _peer(encoder)
-            ours = seconds(partial(_each, files, partial(_encode, encoder)), 2)
-            theirs = seconds(partial(_each, files, peer), 2)
+            ours = seconds(partial(_each, files, partial(_encode, encoder)))
+            theirs = seconds(partial(_each, files, peer))
             yield f"  {name:11}{ours:7.3f} s; {peer_name} {theirs:.3f} s, ratio {theirs / ours:.1f}"
 
 

@@ -4,7 +4,9 @@ import io
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 
 from pretty_midi import PrettyMIDI
 
@@ -29,7 +31,20 @@ def reading(data: str | None) -> Iterator[str]:
 
 
 def scaling(data: str | None) -> Iterator[str]:
-    def prepare(copies: int) -> WindowDataModule:
+    """Each size in fresh processes, as in a study: a warm heap would favour the small one."""
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        small, large = (min(pool.map(_prepare, [data] * 3, [copies] * 3)) for copies in (1, 10))
+    yield (
+        f"preparing ten times the data: {small[0]:.2f} to {large[0]:.2f} s "
+        f"({large[0] / small[0]:.1f} times), peak {small[1]:.0f} to {large[1]:.0f} MB "
+        f"({large[1] / small[1]:.1f} times)"
+    )
+
+
+def _prepare(data: str | None, copies: int) -> tuple[float, float]:
+    """Seconds, and the peak of allocated megabytes."""
+
+    def prepare() -> WindowDataModule:
         tracks = [
             replace(track, name=f"{copy}/{track.name}")
             for copy in range(copies)
@@ -37,18 +52,11 @@ def scaling(data: str | None) -> Iterator[str]:
         ]
         return WindowDataModule(Corpus("copies", tuple(tracks)), DataSettings())
 
-    times = [seconds(lambda copies=copies: prepare(copies), 2) for copies in (1, 10)]  # type: ignore[misc]
-    peaks = []
-    for copies in (1, 10):
-        tracemalloc.start()
-        prepare(copies)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 2**20)
-        tracemalloc.stop()
-    yield (
-        f"preparing ten times the data: {times[0]:.2f} to {times[1]:.2f} s "
-        f"({times[1] / times[0]:.1f} times), peak {peaks[0]:.0f} to {peaks[1]:.0f} MB "
-        f"({peaks[1] / peaks[0]:.1f} times)"
-    )
+    encode_corpus(load_corpus("demo"), DataSettings())  # loads the compiled parser
+    taken = seconds(prepare, 1)
+    tracemalloc.start()
+    prepare()
+    return taken, tracemalloc.get_traced_memory()[1] / 1e6
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -92,7 +92,7 @@ def print_results(results: Results) -> None:
 
 def as_markdown(results: Results) -> str:
     def escape(text: str) -> str:
-        return re.sub(r"([\\|*`<>&\[]|(?<![^\W_])_)", r"\\\1", printable(text))
+        return re.sub(r"([\\|*`<>&]|(?<![^\W_])_|(?<=\])\()", r"\\\1", printable(text))
 
     def table(rows: Rows) -> str:
         header, *body = ("| " + " | ".join(map(escape, row)) + " |" for row in rows)
