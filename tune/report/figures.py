@@ -63,7 +63,7 @@ def sweep_figure(results: Results) -> Figure:
             else:
                 axes.set(xlabel=f"share of the training {unit}")
                 axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-            axes.set_ylabel(HEADINGS[name])
+            axes.set(ylabel=HEADINGS[name], ylim=(0, 1.02))
             axes.grid(alpha=0.3)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
