@@ -14,7 +14,8 @@ from benchmarks.ours import time_study
 from benchmarks.preparation import seconds
 from benchmarks.track_lengths import corpora
 from benchmarks.training import run_baseline
-from encoders.encoder import Encoder, EncoderSettings
+from encoders.encoder import Encoder
+from encoders.settings import EncoderSettings
 from encoders.midi import read_midi
 from encoders.note_tuple import NoteTuple
 from encoders.piano_roll import PianoRoll

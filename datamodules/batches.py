@@ -7,7 +7,7 @@ at once; attention and recurrence run on each group's view of it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -23,6 +23,8 @@ class Batch:
     values: Tensor  # (steps, width) floats, or (steps,) token ids
     positions: Tensor  # (steps,) indices or seconds, or (steps, path_width)
     real: Tensor  # (steps,) False on padding
+    index: Tensor  # (steps,) the place in its window
+    window: Tensor  # (steps,) the number of its window
     lengths: Tensor  # (windows,)
     last_steps: Tensor  # (windows,) where each window's last real step is
     bpm: Tensor  # (windows,)
@@ -51,23 +53,26 @@ class Batch:
 class EncodedTracks:
     """Tracks encoded once, from which any list of their windows can be batched."""
 
-    def __init__(self, encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]) -> None:
-        self.encoder = encoder
+    def __init__(self, encoder: Encoder, tracks: Sequence[Encoded]) -> None:
+        self.encoder, self.encoded = encoder, Encoded.join(tracks)
+        self._first_bar = np.cumsum([0] + [len(track.bar_starts) - 1 for track in tracks])
+
+    @classmethod
+    def encode(cls, encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]) -> Self:
         parts = []
         for notes, name in zip(tracks, names, strict=True):
             with naming(name):
                 parts.append(encoder.encode(notes))
-        self.encoded = Encoded.join(parts)
-        self._first_bar = np.cumsum([0] + [notes.bar_count for notes in tracks])
+        return cls(encoder, parts)
 
     def lengths(self, windows: np.ndarray) -> np.ndarray:
         start, end = self._ranges(windows)
-        return end - start + self.encoder.leading_steps
+        return self.encoder.window_lengths(end - start)
 
     def batch(
         self, windows: np.ndarray, group_size: int, labels: np.ndarray | None = None
     ) -> Batch:
-        """Gather windows in one step. `labels` has one class per track."""
+        """Gather windows in one step. `labels` has one class per window."""
         lengths = self.lengths(windows)
         order = np.argsort(lengths, kind="stable")
         windows, lengths = windows[order], lengths[order]
@@ -79,9 +84,12 @@ class EncodedTracks:
         first_steps = np.cumsum(padded) - padded
         index = np.arange(padded.sum()) - first_steps.repeat(padded)
         last_index = (lengths - 1).repeat(padded)
+        real, window = index <= last_index, np.arange(len(windows)).repeat(padded)
         start, end = self._ranges(windows)
         steps = Selection(
             np.minimum(index, last_index),  # padding repeats the last step, and is masked
+            real,
+            window,
             start.repeat(padded),
             end.repeat(padded),
             windows["start_seconds"].repeat(padded),
@@ -90,11 +98,13 @@ class EncodedTracks:
         arrays = {
             "values": values,
             "positions": positions,
-            "real": index <= last_index,
+            "real": real,
+            "index": index,
+            "window": window,
             "lengths": lengths,
             "last_steps": first_steps + lengths - 1,
             "bpm": windows["bpm"].copy(),
-            "labels": np.zeros_like(order) if labels is None else labels[windows["track"]],
+            "labels": np.zeros_like(order) if labels is None else labels[order],
             "order": order,
         }
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
@@ -106,7 +116,7 @@ class EncodedTracks:
         """Every window once, in batches of similar lengths. `order` refers to `windows`."""
         by_length = np.argsort(self.lengths(windows), kind="stable")
         for chosen in np.split(by_length, range(size, len(windows), size)):
-            batch = self.batch(windows[chosen], group_size, labels)
+            batch = self.batch(windows[chosen], group_size, None if labels is None else labels[chosen])
             yield replace(batch, order=torch.from_numpy(chosen)[batch.order])
 
     def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

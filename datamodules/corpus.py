@@ -1,4 +1,4 @@
-"""A labelled set of tracks, each in exactly one split."""
+"""Labelled sets of tracks."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -9,8 +9,10 @@ import numpy as np
 from datamodules.windows import cut_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
+from encoders.settings import Instrument
 
 SPLITS = ("train", "validation", "test")
+MAX_SCORED_WINDOWS = 10_000
 
 Fold = tuple[str, int]  # a scheme, and a fold's number in it
 
@@ -23,15 +25,33 @@ class Track:
     notes: Notes
     folds: dict[str, int] = field(default_factory=dict)
     """Its fold in each scheme, such as by take. Test tracks are in none."""
+    group: str = ""
+    source: str = ""
+    """What made it, such as a generator."""
 
 
 @dataclass(frozen=True)
-class Corpus:
+class Collection:
+    """Tracks as they were read, perhaps without a split."""
+
     name: str
     """What results call the data. A generated corpus says so here."""
     tracks: tuple[Track, ...]
     caveat: str = ""
     """What a reader of its scores should know."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Files that can't be used, with the reason."""
+    remarks: tuple[str, ...] = ()
+    files_from_cache: int = 0
+
+    @property
+    def instrument(self) -> Instrument:
+        return self.tracks[0].notes.instrument
+
+
+@dataclass(frozen=True)
+class Corpus(Collection):
+    """Tracks that can be studied: each is in exactly one split."""
 
     def __post_init__(self) -> None:
         for split in SPLITS:
@@ -50,7 +70,8 @@ class Corpus:
     @cached_property
     def labels(self) -> np.ndarray:
         """Each track's index in `classes`."""
-        return np.array([self.classes.index(track.label) for track in self.tracks])
+        index = {label: number for number, label in enumerate(self.classes)}
+        return np.array([index[track.label] for track in self.tracks])
 
     def split(self, name: str) -> np.ndarray:
         """The indices of one split's tracks."""
@@ -66,15 +87,18 @@ class Corpus:
         return {"train": np.flatnonzero(in_any & ~held_out), "validation": np.flatnonzero(held_out)}
 
     def folds(self, scheme: str) -> list[Fold]:
+        """None where the corpus lacks what the scheme goes by."""
         numbers = {track.folds[scheme] for track in self.tracks if scheme in track.folds}
-        if len(numbers) < 2:
-            raise InputError(
-                f"{self.name} has too few groups for folds by {scheme}; leave them out"
-            )
-        return [(scheme, number) for number in sorted(numbers)]
+        return [(scheme, number) for number in sorted(numbers)] if len(numbers) > 1 else []
 
-    def windows(self, bars: int, tracks: np.ndarray) -> np.ndarray:
-        windows = cut_windows([self.tracks[index].notes for index in tracks], bars)
+    def scored_windows(self, bars: int, tracks: np.ndarray, hop: int) -> np.ndarray:
+        """All of them; or, where there are very many, every few of each track."""
+        windows = self.windows(bars, tracks, hop)
+        place = np.arange(len(windows)) - np.searchsorted(windows["track"], windows["track"])
+        return windows[place % -(-len(windows) // MAX_SCORED_WINDOWS) == 0]
+
+    def windows(self, bars: int, tracks: np.ndarray, hop: int = 1) -> np.ndarray:
+        windows = cut_windows([self.tracks[index].notes for index in tracks], bars, hop)
         windows["track"] = tracks[windows["track"]]
         return windows
 
@@ -85,7 +109,7 @@ class Corpus:
         for track in self.tracks:
             notes = track.notes
             facts = [value for value in vars(track).values() if value is not notes]
-            digest.update(repr((facts, len(notes))).encode())
+            digest.update(repr((facts, len(notes), notes.instrument, *map(str, notes.metres))).encode())
             for array in (
                 *(notes.onset_beats, notes.duration_beats, notes.pitch, notes.velocity),
                 *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm),

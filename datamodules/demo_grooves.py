@@ -3,12 +3,12 @@
 It shows that the pipeline works without a download. It says nothing about real drumming.
 """
 
-import csv
 from pathlib import Path
 
 import numpy as np
 
 from datamodules.groove import STYLES, TABLE
+from datamodules.label_table import write_table
 from encoders.midi import write_midi
 from encoders.notes import Notes, TempoMap
 
@@ -29,7 +29,7 @@ TRACKS_PER_STYLE = {"train": 10, "validation": 3, "test": 3}
 def write_demo_grooves(folder: Path) -> None:
     random = np.random.default_rng(0)
     splits = [split for split, count in TRACKS_PER_STYLE.items() for _ in range(count)]
-    rows = []
+    rows: list[dict[str, object]] = []
     for style in STYLES:
         for number, split in enumerate(splits):
             bpm, bars = int(random.integers(80, 140)), int(random.integers(8, 17))
@@ -48,10 +48,7 @@ def write_demo_grooves(folder: Path) -> None:
                     "split": split,
                 }
             )
-    with (folder / TABLE).open("w", newline="", encoding="utf-8") as stream:
-        writer = csv.DictWriter(stream, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+    write_table(rows, folder / TABLE)
 
 
 def _play(style: str, bpm: int, bars: int, random: np.random.Generator) -> Notes:

@@ -4,14 +4,14 @@ The selection is the paper's: beats, not fills, in 4/4, whose primary style is o
 """
 
 import re
-from pathlib import Path
 
 from datamodules.corpus import SPLITS, Corpus, Track
-from datamodules.folder import Folder, folder_holding, open_file
+from datamodules.folder import Folder
 from datamodules.folds import balanced_folds
-from datamodules.label_table import MAX_TABLE_BYTES, read_table
+from datamodules.label_table import Table
+from datamodules.listing import Columns
 from encoders.errors import InputError, naming
-from encoders.midi import read_midi_stream
+from encoders.reader import MAX_FILE_BYTES, parse_notes
 
 STYLES = ("funk", "jazz", "latin", "rock")
 TABLE = "info.csv"
@@ -23,23 +23,50 @@ COLUMNS = (
 DRUMMER_FOLDS = {"drummer1": 0, "drummer7": 1, "drummer3": 2, "drummer8": 2}
 
 
-def read_groove(path: Path, name: str = "", caveat: str = "") -> Corpus:
-    """Read a folder or zip that is laid out like Groove. By default it goes by its own name."""
-    with naming(path), folder_holding(TABLE, path) as folder:
-        with naming(TABLE), open_file(folder, TABLE) as stream:
-            rows = _select(read_table(stream.read(MAX_TABLE_BYTES + 1), COLUMNS))
-            caveat = caveat or _leak(rows)
-            folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
-        tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
-        return Corpus(name or path.resolve().stem, tuple(tracks), caveat)
+def is_grooves_table(table: Table) -> bool:
+    return {"midi_filename", "beat_type", "drummer"} <= set(table.header)
 
 
-def _select(table: list[tuple[int, dict[str, str]]]) -> dict[str, dict[str, str]]:
-    """The selected rows by file name, in lower case."""
+def papers_corpus(table: Table, folder: Folder, name: str) -> Corpus:
+    """Every selected file must be readable, or scores could not be compared with the paper's."""
+    rows = _select(table)
+    folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
+    tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
+    return Corpus(name, tuple(tracks), _leak(rows))
+
+
+def for_other_labels(table: Table, columns: Columns) -> tuple[Table, Columns]:
+    """For all of Groove's files: `style` is the primary style, and the groups are the takes."""
+    rows = _records(table)
+    body = [
+        (line, [*(row | {"style": _style(row)}).values(), row["style"], str(_take(row))])
+        for line, row in rows
+    ]
+    chosen = Columns(label=columns.label or "style", group=columns.group, split=columns.split)
+    return Table([*rows[0][1], "full_style", "group"], body), chosen
+
+
+def _records(table: Table) -> list[tuple[int, dict[str, str]]]:
+    """Each row with its line number, in lower case but for the file's name."""
+    if missing := [column for column in COLUMNS if column not in table.header]:
+        raise InputError(f"no header row names {', '.join(missing)}; restore the table's header")
+    if not table.rows:
+        raise InputError("it has no rows; use Groove's own table")
+    columns = {name: table.column(name) for name in table.header if name}
+    records = []
+    for place, (line, _) in enumerate(table.rows):
+        row = {name: cells[place].lower() for name, cells in columns.items()}
+        if empty := [column for column in COLUMNS if not row[column]]:
+            raise InputError(f"line {line} has no {empty[0]}; fill it in or remove the line")
+        records.append((line, row | {"midi_filename": columns["midi_filename"][place]}))
+    return records
+
+
+def _select(table: Table) -> dict[str, dict[str, str]]:
+    """The selected rows by file name."""
     selected: dict[str, dict[str, str]] = {}
-    for line, cells in table:
-        row = {column: cell.lower() for column, cell in cells.items()}
-        file = cells["midi_filename"].replace("\\", "/").removeprefix("./")
+    for line, row in _records(table):
+        file = row["midi_filename"].replace("\\", "/").removeprefix("./")
         with naming(f"line {line}"):
             if not _is_selected(row):
                 continue
@@ -101,5 +128,6 @@ def _number(row: dict[str, str], column: str) -> float:
 
 
 def _track(folder: Folder, file: str, row: dict[str, str], folds: dict[str, int]) -> Track:
-    with naming(file), open_file(folder, file) as stream:
-        return Track(file, _style(row), row["split"], read_midi_stream(stream), folds)
+    with naming(file):
+        notes = parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums")
+    return Track(file, _style(row), row["split"], notes, folds)

@@ -2,7 +2,10 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from charset_normalizer import from_bytes
 
@@ -10,23 +13,55 @@ from encoders.errors import InputError
 
 MAX_TABLE_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 
-def read_table(content: bytes, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
-    """Each row under the header that names `columns`, with its line number."""
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    """In lower case, with underscores for spaces and hyphens."""
+    rows: list[tuple[int, list[str]]]
+    """Each with its line number."""
+
+    def column(self, name: str) -> list[str]:
+        if self.header.count(name) > 1:
+            raise InputError(f"two columns are named {name}; remove one")
+        place = self.header.index(name)
+        cells = [row[place] if place < len(row) else "" for _, row in self.rows]
+        for (line, _), cell in zip(self.rows, cells, strict=True):
+            if "\n" in cell:
+                raise InputError(f"the {name} on line {line} spans lines; check for a stray quote")
+        return cells
+
+
+def column_name(cell: str) -> str:
+    return "_".join(cell.lower().replace("-", " ").split())
+
+
+def read_table(content: bytes, known: Sequence[str]) -> Table:
+    """The rows under the first header that has one of the `known` names, and another column."""
     if len(content) > MAX_TABLE_BYTES:
         raise InputError(f"larger than the limit of {MAX_TABLE_BYTES >> 20} MB")
-    text = str(from_bytes(content).best() or "")
-    nearest: set[str] = set()
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError("it is a spreadsheet's own format; save it as CSV")
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise InputError("its text encoding is unknown; save it as CSV in UTF-8")
+    text = unicodedata.normalize("NFC", str(decoded)).translate(_INVISIBLE)
     for separator in _SEPARATORS:
         rows = _rows(text, separator)
         for index, (_, cells) in enumerate(rows):
-            header = _names(cells)
-            if set(columns) <= set(header):
-                return _records(rows[index + 1 :], header, columns)
-            nearest = max(nearest, set(columns) & set(header), key=len)
-    missing = ", ".join(column for column in columns if column not in nearest)
-    raise InputError(f"no header row names {missing}; restore the table's header")
+            if sum(map(bool, cells)) > 1 and set(header := list(map(column_name, cells))) & set(known):
+                return Table(header, _body(rows[index + 1 :], header))
+    raise InputError(f"no header row has a {known[0]} column; add one such as {known[0]},label")
+
+
+def write_table(rows: list[dict[str, object]], path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        writer = csv.DictWriter(stream, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
@@ -38,24 +73,9 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     return [(line, cells) for line, cells in rows if any(cells)]
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [cell.lower().replace(" ", "_").replace("-", "_") for cell in cells]
-
-
-def _records(
-    rows: list[tuple[int, list[str]]], header: list[str], columns: Sequence[str]
-) -> list[tuple[int, dict[str, str]]]:
-    for column in columns:
-        if header.count(column) > 1:
-            raise InputError(f"two columns are named {column}; remove one")
-    records = []
+def _body(rows: list[tuple[int, list[str]]], header: list[str]) -> list[tuple[int, list[str]]]:
+    width = max(place for place, name in enumerate(header, 1) if name)
     for line, cells in rows:
-        if _names(cells) == header:
-            continue
-        if any(cells[len(header) :]):
+        if any(cells[width:]):
             raise InputError(f"line {line} has more cells than the header; check its separators")
-        record = dict(zip(header, cells, strict=False))
-        if empty := [column for column in columns if not record.get(column)]:
-            raise InputError(f"line {line} has no {empty[0]}; fill it in or remove the line")
-        records.append((line, {column: record[column] for column in columns}))
-    return records
+    return [(line, cells) for line, cells in rows if list(map(column_name, cells)) != header]

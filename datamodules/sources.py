@@ -3,17 +3,24 @@
 import os
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
-import platformdirs
 import pooch
 from filelock import FileLock
 
-from datamodules.corpus import Corpus
+from datamodules.collecting import collect
+from datamodules.corpus import Collection, Corpus
 from datamodules.demo_grooves import write_demo_grooves
-from datamodules.groove import read_groove
-from encoders.errors import InputError
+from datamodules.demo_melodies import write_demo_melodies
+from datamodules.listing import Columns
+from datamodules.notes_cache import cache_folder
+from datamodules.splitting import split_collection
+from encoders.errors import InputError, UsageError, naming
+from encoders.settings import Instrument
+
+Task = Literal["drums", "melodies"]
 
 
 @dataclass(frozen=True)
@@ -26,22 +33,44 @@ GROOVE = Download(
     "https://storage.googleapis.com/magentadata/datasets/groove/groove-v1.0.0-midionly.zip",
     "651cbc524ffb891be1a3e46d89dc82a1cecb09a57c748c7b45b844c4841dcc1e",
 )
-DEMO_CAVEAT = "The data is generated, so these scores say nothing about real drumming."
+DEMO_CAVEAT = "The data is generated, so these scores say nothing about real music."
+_DEMOS = {"drums": ("grooves", write_demo_grooves), "melodies": ("melodies", write_demo_melodies)}
 
 
-def load_corpus(data: str | None) -> Corpus:
-    """Load a folder, a zip or `demo`. Generated data is used only when asked for."""
+def load_corpus(
+    data: str | Path | None = None,
+    columns: Columns | None = None,
+    instrument: Instrument | None = None,
+    task: Task = "drums",
+) -> Corpus:
+    """Labelled files, split for a study. Without an `instrument`, the files decide it."""
+    collection = load_collection(data, columns, instrument, task)
+    if isinstance(collection, Corpus):
+        return collection
+    with naming(data):
+        return split_collection(collection)
+
+
+def load_collection(
+    data: str | Path | None, columns: Columns | None, instrument: Instrument | None, task: Task
+) -> Collection:
+    """A folder, a zip, a table or `demo`. Generated data is used only when asked for."""
+    columns = columns or Columns()
     if data == "demo":
+        name, write = _DEMOS[task]
         with tempfile.TemporaryDirectory() as folder:
-            write_demo_grooves(Path(folder))
-            return read_groove(Path(folder), "generated demo grooves", DEMO_CAVEAT)
-    return read_groove(groove_path(data))
+            write(Path(folder))
+            collection = collect(Path(folder), columns, instrument, cached=False)
+        return replace(collection, name=f"generated demo {name}", caveat=DEMO_CAVEAT)
+    if task == "melodies" and not data:
+        raise UsageError("name labelled melodies with --data, or try --data demo")
+    return collect(groove_path(data), columns, instrument)
 
 
-def groove_path(data: str | None) -> Path:
+def groove_path(data: str | Path | None) -> Path:
     if data := data or os.environ.get("GROOVETREE_DATA"):
         return Path(data).expanduser()
-    return fetch(GROOVE, platformdirs.user_cache_path("groovetree"))
+    return fetch(GROOVE, cache_folder())
 
 
 def fetch(download: Download, cache: Path) -> Path:

@@ -8,9 +8,10 @@ from lightning import LightningDataModule
 
 from datamodules.batches import Batch, EncodedTracks
 from datamodules.corpus import Corpus, Fold
-from datamodules.sampling import draw_batches, keep_fraction, loss_weights, window_probabilities
+from datamodules.sampling import keep_fraction
 from datamodules.settings import DataSettings
-from encoders.encoder import EncoderSettings
+from datamodules.training_batches import TrainingBatches
+from encoders.settings import EncoderSettings
 from encoders.registry import make_encoder
 
 EVALUATION_BATCH_SIZE = 128
@@ -18,7 +19,8 @@ EVALUATION_BATCH_SIZE = 128
 
 def encode_corpus(corpus: Corpus, settings: EncoderSettings) -> EncodedTracks:
     notes, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
-    return EncodedTracks(make_encoder(settings), notes, names)
+    encoder = make_encoder(settings.model_copy(update={"instrument": corpus.instrument}))
+    return EncodedTracks.encode(encoder, notes, names)
 
 
 class WindowDataModule(LightningDataModule):
@@ -39,28 +41,21 @@ class WindowDataModule(LightningDataModule):
         fold: Fold | None = None,
     ) -> None:
         super().__init__()
+        settings = settings.model_copy(update={"instrument": corpus.instrument})
         self.corpus, self.settings, self.seed = corpus, settings, seed
         self.encoded = encoded or encode_corpus(corpus, settings)
         self.spec = self.encoded.encoder.spec
-        splits = corpus.splits(fold).items()
-        self.windows = {split: corpus.windows(settings.bars, tracks) for split, tracks in splits}
-        self.windows["train"] = self._fraction(self.windows["train"])
+        bars, hop, splits = settings.bars, settings.hop, corpus.splits(fold)
+        self.windows = {"train": self._fraction(corpus.windows(bars, splits.pop("train"), hop))}
+        self.windows |= {s: corpus.scored_windows(bars, tracks, hop) for s, tracks in splits.items()}
         length = self.encoded.lengths(self.windows["train"]).mean()
         self.group_size = group_size(settings.batch_size, length)
-
-        tracks = self.windows["train"]["track"]
-        labels = corpus.labels[tracks]
-        self._probabilities = window_probabilities(
-            tracks, labels, settings.track_balance, settings.class_balance
-        )
-        self.class_weights = loss_weights(labels, self._probabilities, len(corpus.classes))
-        self.steps_per_epoch = ceil(len(tracks) / settings.batch_size)
+        self._training = TrainingBatches(corpus, self.windows["train"], settings)
+        self.class_weights = self._training.class_weights
+        self.steps_per_epoch = ceil(len(self.windows["train"]) / settings.batch_size)
 
     def train_dataloader(self) -> Iterator[Batch]:
-        random = np.random.default_rng([self.seed, 1])
-        for chosen in draw_batches(self._probabilities, self.settings.batch_size, random):
-            windows = self.windows["train"][chosen]
-            yield self.encoded.batch(windows, self.group_size, self.corpus.labels)
+        return self._training.stream(self.encoded, self.group_size, self.seed)
 
     def val_dataloader(self) -> "SplitBatches":
         return SplitBatches(self, "validation")
@@ -86,7 +81,7 @@ class SplitBatches:
         return ceil(len(self.windows) / EVALUATION_BATCH_SIZE)
 
     def __iter__(self) -> Iterator[Batch]:
-        data = self.data
+        data, labels = self.data, self.data.corpus.labels[self.windows["track"]]
         return data.encoded.batches(
-            self.windows, EVALUATION_BATCH_SIZE, data.group_size, data.corpus.labels
+            self.windows, EVALUATION_BATCH_SIZE, data.group_size, labels
         )

@@ -17,16 +17,20 @@ WINDOW = np.dtype(
 )
 
 
-def cut_windows(tracks: Sequence[Notes], bars: int) -> np.ndarray:
-    """Slide a window along each track, a bar at a time, from its first note to its last.
+def cut_windows(tracks: Sequence[Notes], bars: int, hop: int = 1) -> np.ndarray:
+    """Slide a window along each track, `hop` bars at a time, from its first note to its last.
 
-    A shorter track gets one short window. Windows without a note are left out.
+    A shorter track gets one short window. Windows without a note are left out. Hops of several bars
+    start after a pick-up, to stay in step with the phrases.
     """
-    return np.concatenate([_cut(notes, bars, track) for track, notes in enumerate(tracks)])
+    return np.concatenate([_cut(notes, bars, hop, track) for track, notes in enumerate(tracks)])
 
 
-def _cut(notes: Notes, bars: int, track: int) -> np.ndarray:
-    first = np.arange(notes.bar[0], max(notes.bar_count - bars, notes.bar[0]) + 1)
+def _cut(notes: Notes, bars: int, hop: int, track: int) -> np.ndarray:
+    start = int(notes.bar[0])
+    if hop > 1 and notes.bar_count - start > bars and notes.first_full_bar in notes.bar:
+        start = notes.first_full_bar
+    first = np.arange(start, max(notes.bar_count - bars, start) + 1, hop)
     end = np.minimum(first + bars, notes.bar_count)
     beats, seconds = notes.bar_lines_beats, notes.bar_lines_seconds
     windows = np.empty(len(first), WINDOW)

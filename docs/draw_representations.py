@@ -10,7 +10,7 @@ from datamodules.batches import EncodedTracks
 from datamodules.sources import load_corpus
 from datamodules.windows import cut_windows
 from encoders.drum_kit import drum_name
-from encoders.encoder import EncoderSettings
+from encoders.settings import EncoderSettings
 from encoders.registry import ENCODERS, make_encoder
 
 SHOWN_TOKENS = 9

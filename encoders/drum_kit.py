@@ -26,7 +26,6 @@ DRUM_NAMES = {
     58: "floor tom rim",
     59: "ride edge",
 }
-DRUM_COUNT = len(DRUM_NAMES)
 
 # General MIDI pitches that the kit lacks, under the drum that plays their part.
 _STAND_INS = {
@@ -44,7 +43,7 @@ _OTHER_PERCUSSION = 37
 def _drum_of_pitch() -> np.ndarray:
     kit = list(DRUM_NAMES)
     drum = np.full(128, kit.index(_OTHER_PERCUSSION), dtype=np.uint8)
-    drum[kit] = np.arange(DRUM_COUNT)
+    drum[kit] = np.arange(len(kit))
     for pitch, others in _STAND_INS.items():
         drum[list(others)] = kit.index(pitch)
     return drum
@@ -52,6 +51,27 @@ def _drum_of_pitch() -> np.ndarray:
 
 DRUM_OF_PITCH = _drum_of_pitch()
 """The column, 0 to 21, of each MIDI pitch. Every pitch has one, so no hit is dropped."""
+
+ROLES = {
+    "kick": (36, 35),
+    "snare": (38, 40, 39),
+    "side stick": (37, 75, 76, 77),
+    "closed hi-hat": (42, 22),
+    "open hi-hat": (46, 26),
+    "hi-hat pedal": (44,),
+    "ride": (51, 59),
+    "bell": (53, 56, 67, 68),
+    "crash": (49, 52, 55, 57),
+    "high tom": (48, 50, 47),
+    "low tom": (43, 41, 45, 58),
+    "hand drum": (63, 60, 61, 62, 64, 65, 66, 73, 74, 78, 79),
+    "shaker": (70, 54, 69, 80, 81, 82),
+}
+"""The parts that the pitches of any kit play. The last also takes every pitch not listed."""
+
+ROLE_OF_PITCH = np.full(128, len(ROLES) - 1, dtype=np.uint8)
+for _role, _pitches in enumerate(ROLES.values()):
+    ROLE_OF_PITCH[list(_pitches)] = _role
 
 
 def drum_name(pitch: int) -> str:

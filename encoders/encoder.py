@@ -11,22 +11,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
 
 from encoders.notes import Notes
-from encoders.parser import DEFAULT_TIMING_WEIGHT
-
-
-class Settings(BaseModel):
-    """Base of every group of settings: immutable, finite, and with no unknown names."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class EncoderSettings(Settings):
-    encoder: str = "lrt_tbpe"
-    timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=1e6)
-    token_grid: int = Field(12, ge=4, le=96, multiple_of=4)
+from encoders.pitch_columns import EXACT
+from encoders.settings import EncoderSettings
 
 
 @dataclass(frozen=True)
@@ -75,6 +63,10 @@ class Selection:
 
     index: np.ndarray
     """The step's place in its window, from 0."""
+    real: np.ndarray
+    """False on padding, which repeats a window's last step."""
+    window: np.ndarray
+    """The number of the step's window in the batch."""
     window_start: np.ndarray
     """Where the step's window starts and ends in `Encoded.values`."""
     window_end: np.ndarray
@@ -86,17 +78,20 @@ class Encoder(ABC):
     """Subclass this, give it a `spec`, write `encode`, and add a line to the registry."""
 
     spec: Spec
-    leading_steps = 0
-    """Steps that `gather` adds in front of each window."""
     scale = 1.0
     """What `gather` multiplies values by, so that they can be stored as bytes."""
 
     def __init__(self, settings: EncoderSettings) -> None:
         self.settings = settings
+        self.columns = EXACT[settings.instrument]
 
     @abstractmethod
     def encode(self, notes: Notes) -> Encoded:
         """Encode a whole track. Each bar that has a note must get at least one step."""
+
+    def window_lengths(self, steps: np.ndarray) -> np.ndarray:
+        """How many steps `gather` gives for windows that have this many stored."""
+        return steps
 
     def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
         """The values and positions of the selected steps."""

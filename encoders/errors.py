@@ -22,4 +22,4 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{source}: {error}") from None
+        raise type(error)(f"{source}: {error}" if source else str(error)) from None

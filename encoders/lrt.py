@@ -1,43 +1,45 @@
 """Linearised rhythmic trees (Géré, Audebert and Rigaux, ISMIR 2024, sections 3.1 and 3.2.2).
 
 A step is a node, in pre-order under one root per window: its rule one-hot, then a velocity per
-drum. A drum struck twice in one leaf keeps its louder hit. Only 4/4 can be parsed.
+drum or key. One struck twice in a leaf keeps its louder hit. Durations are left out.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from encoders.drum_kit import DRUM_COUNT, DRUM_OF_PITCH
-from encoders.encoder import Encoded, Encoder, EncoderSettings, Selection, Spec
-from encoders.grammar import ROOT_RULE, drum_grammar
+from encoders.encoder import Encoded, Encoder, Selection, Spec
+from encoders.grammar import ROOT_RULE, load_grammar
 from encoders.notes import MAX_VELOCITY, Notes
 from encoders.parser import parse
+from encoders.settings import EncoderSettings
 from encoders.trees import Trees
 
 
 class Lrt(Encoder):
     """Positions are indices in the sequence."""
 
-    leading_steps = 1
     scale = 1 / MAX_VELOCITY
 
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
-        self.rule_count = drum_grammar().rule_count
-        self.spec = Spec(width=self.rule_count + DRUM_COUNT)
+        self.rule_count = load_grammar(settings.grammar).rule_count
+        self.spec = Spec(width=self.rule_count + len(self.columns))
 
     def encode(self, notes: Notes) -> Encoded:
-        trees = parse(notes, self.settings.timing_weight)
+        trees = parse(notes, self.settings.timing_weight, self.settings.grammar)
         values = np.zeros((len(trees.nodes), self.spec.width), np.uint8)
         values[np.arange(len(values)), trees.nodes["rule"]] = MAX_VELOCITY
-        columns = self.rule_count + DRUM_OF_PITCH[notes.pitch]
+        columns = self.rule_count + self.columns.of_pitch[notes.pitch].astype(int)
         np.maximum.at(values, (trees.leaf_of_hit, columns), notes.velocity)
         bar = _window_bars(notes, trees)
         return Encoded.from_bars(notes, values, bar, self._positions(trees))
 
     def _positions(self, trees: Trees) -> np.ndarray | None:
         return None
+
+    def window_lengths(self, steps: np.ndarray) -> np.ndarray:
+        return steps + 1  # the root
 
     def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
         nodes = replace(steps, index=np.maximum(steps.index - 1, 0))
@@ -51,7 +53,7 @@ class LrtWithPaths(Lrt):
 
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
-        self.levels = 1 + drum_grammar().levels
+        self.levels = 1 + load_grammar(settings.grammar).levels
         self.spec = replace(self.spec, position="path", path_width=2 * self.levels)
 
     def _positions(self, trees: Trees) -> np.ndarray:

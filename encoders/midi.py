@@ -1,42 +1,38 @@
-"""The one MIDI reader, and its inverse. Notes on the drum channel (10) are read."""
+"""Standard MIDI files to notes, and back."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import symusic
 
-from encoders.errors import InputError, naming
-from encoders.notes import Metre, Notes, TempoMap
+from encoders.errors import InputError
+from encoders.notes import DEFAULT_BPM, MAX_NOTES, Metre, Notes, TempoMap
+from encoders.parts import Track, choose_tracks
+from encoders.settings import Instrument
 
-MAX_FILE_BYTES = 16 * 2**20
-MAX_NOTES = 1_000_000
-DEFAULT_BPM = 120
+MAX_METRE_NUMBER = 64
 
 # Divisible by 8 and by 27, so that every position the grammar can reach is a whole tick.
 WRITTEN_TICKS_PER_BEAT = 1080
 
 
-def read_midi(path: Path) -> Notes:
-    with naming(path):
-        try:
-            with path.open("rb") as stream:
-                return read_midi_stream(stream)
-        except OSError as error:
-            raise InputError(f"{error.strerror}; give the path of a MIDI file") from None
-
-
-def read_midi_stream(stream: IO[bytes]) -> Notes:
-    score = _load(stream.read(MAX_FILE_BYTES + 1))
-    columns = _drum_columns(score)
-    return Notes.arrange(
-        columns["time"] / score.tpq,
+def parse_midi(content: bytes, instrument: Instrument | None, track: str | None = None) -> Notes:
+    score = _load(content)
+    tracks, instrument, remarks = choose_tracks(score, instrument, track)
+    columns = _columns(tracks)
+    metres, delay = _complete_pick_up(_metres(score))
+    notes = Notes.arrange(
+        columns["time"] / score.tpq + delay,
         columns["duration"] / score.tpq,
         columns["pitch"],
         columns["velocity"],
-        _tempo_map(score),
-        _metres(score),
+        _tempo_map(score).moved(delay) if delay else _tempo_map(score),
+        metres,
+        instrument,
     )
+    return replace(notes, ticks_per_beat=score.tpq, remarks=remarks)
 
 
 def write_midi(notes: Notes, path: Path) -> None:
@@ -44,7 +40,7 @@ def write_midi(notes: Notes, path: Path) -> None:
 
 
 def to_score(notes: Notes) -> Any:
-    """The notes as a symusic score with one drum track."""
+    """The notes as a symusic score with one track."""
 
     def ticks(beats: Any) -> Any:
         return np.rint(beats * WRITTEN_TICKS_PER_BEAT).astype(np.int32)
@@ -57,7 +53,7 @@ def to_score(notes: Notes) -> Any:
         score.time_signatures.append(
             symusic.TimeSignature(tick, metre.numerator, metre.denominator)
         )
-    track: Any = symusic.Track("Drums", is_drum=True)
+    track: Any = symusic.Track(is_drum=notes.instrument == "drums")
     track.notes = symusic.Note.from_numpy(
         ticks(notes.onset_beats),
         np.maximum(ticks(notes.duration_beats), 1),
@@ -69,10 +65,8 @@ def to_score(notes: Notes) -> Any:
 
 
 def _load(content: bytes) -> Any:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
-    if not content:
-        raise InputError("the file is empty; export or download it again")
+    if content.startswith(b"RIFF") and content[8:16] == b"RMIDdata":  # as Windows wraps it
+        content = content[20:]
     if not content.startswith(b"MThd"):
         raise InputError(
             f"not a standard MIDI file (it starts with {repr(content[:16])[1:]}, not 'MThd'); "
@@ -86,18 +80,13 @@ def _load(content: bytes) -> Any:
         raise InputError("the MIDI data is cut short or damaged; export it again") from None
     if score.tpq == 0:
         raise InputError("it has zero ticks per quarter note; export it again")
+    if score.note_num() > MAX_NOTES:
+        raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
     return score
 
 
-def _drum_columns(score: Any) -> dict[str, np.ndarray]:
-    drums = [track.notes for track in score.tracks if track.is_drum and len(track.notes)]
-    if not drums and score.note_num():
-        raise InputError("no drums: nothing is on MIDI channel 10; move the drum part there")
-    if not drums:
-        raise InputError("no notes, or none that has a note-off; export it again with both")
-    if sum(map(len, drums)) > MAX_NOTES:
-        raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
-    parts = [notes.numpy() for notes in drums]
+def _columns(tracks: list[Track]) -> dict[str, np.ndarray]:
+    parts = [track.notes.numpy() for track in tracks]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     if any(column.min() < 0 for column in columns.values()):
         raise InputError("a note's time, pitch or velocity is out of range; export it again")
@@ -122,9 +111,25 @@ def _metres(score: Any) -> tuple[Metre, ...]:
     }
     metres: list[Metre] = []
     for tick, (numerator, denominator) in sorted(({0: (4, 4)} | stated).items()):
-        if numerator <= 0 or denominator <= 0:
+        if not (0 < numerator <= MAX_METRE_NUMBER and 0 < denominator <= MAX_METRE_NUMBER):
             raise InputError(f"it has a metre of {numerator}/{denominator}; export it again")
         metre = Metre(numerator, denominator, tick / score.tpq)
         if not metres or str(metre) != str(metres[-1]):
             metres.append(metre)
     return tuple(metres)
+
+
+def _complete_pick_up(metres: tuple[Metre, ...]) -> tuple[tuple[Metre, ...], float]:
+    """Editors save a pick-up as one short bar in a metre of its own. Make it end a whole bar.
+
+    Returns the metres, and the beats by which everything comes later.
+    """
+    if len(metres) < 2:
+        return metres, 0
+    first, main, *later = metres
+    delay = main.bar_beats - main.start_beats
+    lasts = not later or later[0].start_beats - main.start_beats >= 2 * main.bar_beats
+    if main.start_beats > first.bar_beats or delay <= 0 or not lasts:
+        return metres, 0
+    moved = [replace(metre, start_beats=metre.start_beats + delay) for metre in later]
+    return (replace(main, start_beats=0.0), *moved), delay

@@ -3,17 +3,24 @@
 A beat is a quarter note, whatever the metre. Bars count from 0 at the start of the file.
 """
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from encoders.errors import InputError
+from encoders.settings import Instrument
 
 MAX_BARS = 50_000
+MAX_NOTES = 1_000_000
 MAX_VELOCITY = 127
+DEFAULT_BPM = 120
 
 # Players anticipate: a hit less than a thirty-second note ahead of a bar line is on that line.
 ANTICIPATION_BEATS = 0.125
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,12 @@ class TempoMap:
     @classmethod
     def constant(cls, bpm: float, assumed: bool = False) -> "TempoMap":
         return cls(np.zeros(1), np.array([float(bpm)]), assumed)
+
+    def moved(self, beats: float) -> "TempoMap":
+        """The tempi of the same music, played so many beats later."""
+        first = max(int(np.searchsorted(self.start_beats, -beats, side="right")) - 1, 0)
+        starts = np.append(0, self.start_beats[first + 1 :] + beats)
+        return TempoMap(starts, self.bpm[first:], self.assumed)
 
     def seconds(self, beats: np.ndarray) -> np.ndarray:
         beat_seconds = 60 / self.bpm
@@ -49,6 +62,21 @@ class Metre:
         return f"{self.numerator}/{self.denominator}"
 
 
+class BarKind(NamedTuple):
+    """A bar's metre, and its length, which a change of metre may have cut short."""
+
+    numerator: int
+    denominator: int
+    beats: float
+
+    @property
+    def is_whole(self) -> bool:
+        return self.beats == 4 * self.numerator / self.denominator
+
+    def __str__(self) -> str:
+        return f"{self.numerator}/{self.denominator}"
+
+
 @dataclass(frozen=True)
 class Notes:
     """One track's notes, sorted by onset and then pitch. There is at least one.
@@ -64,6 +92,11 @@ class Notes:
     bar_lines_beats: np.ndarray
     tempo: TempoMap
     metres: tuple[Metre, ...]
+    instrument: Instrument = "drums"
+    ticks_per_beat: int = 0
+    """Of the file, if it was MIDI."""
+    remarks: tuple[str, ...] = ()
+    """What the reader had to assume."""
 
     @classmethod
     def arrange(
@@ -74,6 +107,7 @@ class Notes:
         velocity: np.ndarray,
         tempo: TempoMap,
         metres: tuple[Metre, ...] = (Metre(),),
+        instrument: Instrument = "drums",
     ) -> "Notes":
         """Sort notes and place them in bars."""
         order = np.lexsort((velocity, pitch, onset_beats))
@@ -90,15 +124,16 @@ class Notes:
             bar_lines,
             tempo,
             tuple(metre for metre in metres if metre.start_beats < bar_lines[-1]),
+            instrument,
         )
 
-    def require_metre(self, wanted: str, user: str) -> None:
-        for metre in self.metres:
-            if str(metre) != wanted:
-                raise InputError(
-                    f"it is in {metre} from beat {metre.start_beats + 1:g}, and {user} need "
-                    f"{wanted}; use a file that is in {wanted} throughout"
-                )
+    def metres_from(self, beat: float) -> tuple[Metre, ...]:
+        """The metres of what follows a bar line, counted from there."""
+        first = max(n for n, metre in enumerate(self.metres) if metre.start_beats <= beat)
+        return tuple(
+            replace(metre, start_beats=max(metre.start_beats - float(beat), 0.0))
+            for metre in self.metres[first:]
+        )
 
     def __len__(self) -> int:
         return len(self.onset_beats)
@@ -106,6 +141,39 @@ class Notes:
     @property
     def bar_count(self) -> int:
         return len(self.bar_lines_beats) - 1
+
+    @property
+    def first_full_bar(self) -> int:
+        """The first bar with a note, or the next if that is a pick-up: silent up to its middle."""
+        bar = int(self.bar[0])
+        middle = self.bar_lines_beats[bar : bar + 2].mean()
+        return bar + int(self.onset_beats[0] >= middle and bar + 1 < self.bar_count)
+
+    @cached_property
+    def bar_kinds(self) -> tuple[tuple[BarKind, ...], np.ndarray]:
+        """The kinds of bar that occur, and each bar's index among them."""
+        lines = self.bar_lines_beats
+        numbers: dict[BarKind, int] = {}
+        firsts = np.searchsorted(lines, [metre.start_beats for metre in self.metres]).tolist()
+        index = np.empty(self.bar_count, int)
+        for metre, first, end in zip(self.metres, firsts, [*firsts[1:], len(index)], strict=True):
+            whole = BarKind(metre.numerator, metre.denominator, metre.bar_beats)
+            if end - first > 1:
+                index[first:end] = numbers.setdefault(whole, len(numbers))
+            last = whole._replace(beats=round(float(lines[end] - lines[end - 1]), 9))
+            index[end - 1] = numbers.setdefault(last, len(numbers))
+        return tuple(numbers), index
+
+    @property
+    def mean_bpm(self) -> float:
+        ends = self.bar_lines_beats[[self.bar[0], -1]]
+        return 60 * float(np.diff(ends)[0] / np.diff(self.tempo.seconds(ends))[0])
+
+    @property
+    def digest(self) -> int:
+        """Equal for the same onsets, pitches and velocities, whatever the file is called."""
+        content = b"".join(a.tobytes() for a in (self.onset_beats, self.pitch, self.velocity))
+        return int.from_bytes(hashlib.sha256(content).digest()[:7])
 
     @property
     def onset_seconds(self) -> np.ndarray:
@@ -126,7 +194,8 @@ def _bar_lines(metres: tuple[Metre, ...], until_beats: float) -> np.ndarray:
     bars_so_far = 0
     next_starts = [metre.start_beats for metre in metres[1:]] + [np.inf]
     for metre, next_start in zip(metres, next_starts, strict=True):
-        bars = int(np.ceil((min(next_start, until_beats) - metre.start_beats) / metre.bar_beats))
+        beats = min(next_start, until_beats) - metre.start_beats
+        bars = max(int(np.ceil(beats / metre.bar_beats - _ROUNDING * (next_start < until_beats))), 1)
         bars_so_far += bars
         if bars_so_far > MAX_BARS:
             raise InputError(

@@ -1,6 +1,10 @@
 """Every representation, by name."""
 
-from encoders.encoder import Encoder, EncoderSettings
+from encoders.beat_grid import BeatGrid
+from encoders.encoder import Encoder
+from encoders.note_context import NoteContext
+from encoders.performance import Performance
+from encoders.settings import EncoderSettings
 from encoders.lrt import Lrt, LrtWithPaths
 from encoders.note_tuple import NoteTuple
 from encoders.piano_roll import Roll30, Roll50
@@ -16,6 +20,9 @@ ENCODERS: dict[str, type[Encoder]] = {
     "remi": Remi,
     "structured": Structured,
     "tsd": Tsd,
+    "performance": Performance,
+    "beat_grid": BeatGrid,
+    "note_context": NoteContext,
 }
 
 

@@ -2,6 +2,7 @@
 
 Two of its defaults are changed: the drum range, which drops Groove's pitches 22 and 26, and the
 grid of 8 per beat, which has no triplets. Structured shortens a rest to at most 12 beats.
+REMI has no metre tokens: a bar of any metre starts with a bar token, and so does its fifth beat.
 """
 
 from functools import cache
@@ -11,11 +12,13 @@ import numpy as np
 import symusic
 
 from encoders.drum_kit import DRUM_NAMES, DRUM_OF_PITCH
-from encoders.encoder import Encoded, Encoder, EncoderSettings, Spec
+from encoders.encoder import Encoded, Encoder, Spec
 from encoders.notes import Notes
+from encoders.pitch_columns import HIGHEST_KEY, KEY_OF_PITCH, LOWEST_KEY
+from encoders.settings import EncoderSettings
 
 _KIT_PITCH = np.array(list(DRUM_NAMES), np.int8)[DRUM_OF_PITCH]
-_HIT_TOKENS = ("PitchDrum_", "DrumOn_")
+_HIT_TOKENS = ("PitchDrum_", "DrumOn_", "Pitch_", "NoteOn_")
 _TIME_TOKENS = ("TimeShift_", "Position_", "Bar_")
 
 
@@ -24,7 +27,8 @@ class Tokens(Encoder):
 
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
-        self.tokenizer = _tokenizer(self.scheme, settings.token_grid)
+        self.drums = settings.instrument == "drums"
+        self.tokenizer = _tokenizer(self.scheme, settings.token_grid, self.drums)
         self.spec = Spec(vocabulary=len(self.tokenizer))
         self.names = sorted(self.tokenizer.vocab, key=self.tokenizer.vocab.get)
         self._is_hit = np.array([name.startswith(_HIT_TOKENS) for name in self.names])
@@ -42,18 +46,23 @@ class Tokens(Encoder):
 
     def _score(self, notes: Notes) -> Any:
         """Already on the grid, so MidiTok keeps the notes' order, and without silent first bars."""
-        grid, lines = self.settings.token_grid, notes.bar_lines_beats
-        start = lines[np.searchsorted(lines, notes.onset_beats[0], side="right") - 1]
-        track: Any = symusic.Track(is_drum=True)
+        grid = self.settings.token_grid
+        lines = np.rint(notes.bar_lines_beats * grid)
+        first_bar = np.searchsorted(notes.bar_lines_beats, notes.onset_beats[0], side="right") - 1
+        ticks = np.floor(notes.onset_beats * grid + 0.5)
+        track: Any = symusic.Track(is_drum=self.drums)
         track.notes = symusic.Note.from_numpy(
-            np.floor((notes.onset_beats - start) * grid + 0.5).astype(np.int32),
-            np.maximum(np.rint(notes.duration_beats * grid), 1).astype(np.int32),
-            _KIT_PITCH[notes.pitch],
+            self._place(ticks - lines[first_bar], lines[first_bar:] - lines[first_bar]).astype(np.int32),
+            np.rint(notes.duration_beats * grid).clip(1, 2**20).astype(np.int32),
+            (_KIT_PITCH if self.drums else KEY_OF_PITCH.astype(np.int8))[notes.pitch],
             notes.velocity.astype(np.int8),
         )
         score: Any = symusic.Score(grid)
         score.tracks.append(track)
         return score
+
+    def _place(self, ticks: np.ndarray, bar_lines: np.ndarray) -> np.ndarray:
+        return ticks
 
 
 class MidiLike(Tokens):
@@ -63,9 +72,12 @@ class MidiLike(Tokens):
 class Remi(Tokens):
     scheme = "REMI"
 
-    def encode(self, notes: Notes) -> Encoded:
-        notes.require_metre("4/4", "REMI's bar tokens")
-        return super().encode(notes)
+    def _place(self, ticks: np.ndarray, bar_lines: np.ndarray) -> np.ndarray:
+        """Start each bar on one of the 4/4 bar lines that MidiTok counts."""
+        four_beats = 4 * self.settings.token_grid
+        starts = np.append(0, np.cumsum(np.ceil(np.diff(bar_lines) / four_beats))) * four_beats
+        bar = np.searchsorted(bar_lines, ticks, side="right") - 1
+        return starts[bar] + ticks - bar_lines[bar]
 
 
 class Structured(Tokens):
@@ -77,12 +89,13 @@ class Tsd(Tokens):
 
 
 @cache
-def _tokenizer(scheme: str, grid: int) -> Any:
+def _tokenizer(scheme: str, grid: int, drums: bool) -> Any:
     import miditok  # slow to import, and only these encoders need it
 
     kit = (min(DRUM_NAMES), max(DRUM_NAMES))
     config = miditok.TokenizerConfig(
-        pitch_range=(kit[0], kit[0] + 1),  # pitched notes never occur
+        pitch_range=(kit[0], kit[0] + 1) if drums else (LOWEST_KEY, HIGHEST_KEY),
+        use_pitchdrum_tokens=drums,
         drums_pitch_range=kit,
         beat_res={(0, 4): grid, (4, 12): 4},
         use_time_signatures=False,

@@ -48,4 +48,5 @@ class Trees:
             notes.velocity,
             notes.tempo,
             notes.metres,
+            notes.instrument,
         )

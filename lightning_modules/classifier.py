@@ -11,7 +11,7 @@ from lightning import LightningModule
 from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torchmetrics import MeanMetric
-from torchmetrics.classification import MulticlassF1Score
+from torchmetrics.classification import BinaryAUROC, MulticlassF1Score
 
 from datamodules.batches import Batch
 from lightning_modules.network import Network
@@ -22,7 +22,7 @@ AVERAGED_SHARE = 0.1
 
 
 class Classifier(LightningModule):
-    """Logs `train_loss`, `validation_loss` and `validation_f1` at each validation.
+    """Logs `train_loss`, `validation_loss`, `validation_f1` and for two classes `validation_auc`.
 
     `network` is what is trained. `result` is what is validated and kept: a running average of its
     weights over about the last tenth of the steps, which scores well while the rate is still high.
@@ -45,14 +45,17 @@ class Classifier(LightningModule):
         self.train_loss = MeanMetric(nan_strategy="disable")
         self.validation_loss = MeanMetric(nan_strategy="disable")
         self.validation_f1 = MulticlassF1Score(len(class_weights), validate_args=False)
+        self.validation_auc = BinaryAUROC(validate_args=False) if len(class_weights) == 2 else None
 
     def forward(self, batch: Batch) -> Tensor:
+        """Logits; in training, those of each member in turn, so that each learns on its own."""
         low = self.settings.precision == "auto" and has_fast_bfloat16(self.device.type)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=low):
-            return (self.network if self.training else self.result)(batch)
+            return self.network.member_logits(batch).flatten(0, 1) if self.training else self.result(batch)
 
     def training_step(self, batch: Batch) -> Tensor:
-        loss = F.cross_entropy(self(batch), batch.labels, self.class_weights)
+        labels = batch.labels.repeat(len(self.network.members))
+        loss = F.cross_entropy(self(batch), labels, self.class_weights)
         self.train_loss.update(loss.detach())
         return loss
 
@@ -73,12 +76,14 @@ class Classifier(LightningModule):
         # A class that a fold never trains on has no weight, and may be all that is held out.
         self.validation_loss.update(loss, self.class_weights[batch.labels].clamp(min=1e-6))
         self.validation_f1.update(logits, batch.labels)
+        if self.validation_auc is not None:
+            self.validation_auc.update(logits.softmax(1)[:, 1], batch.labels)
 
     def on_validation_epoch_end(self) -> None:
-        for name in ("train_loss", "validation_loss", "validation_f1"):
-            metric = getattr(self, name)
-            self.log(name, metric.compute())
-            metric.reset()
+        for name in ("train_loss", "validation_loss", "validation_f1", "validation_auc"):
+            if (metric := getattr(self, name)) is not None:
+                self.log(name, metric.compute())
+                metric.reset()
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, index: int) -> Batch:
         return batch.to(device)

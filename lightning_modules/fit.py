@@ -1,4 +1,4 @@
-"""One training run under Lightning's Trainer, ending on its best validation checkpoint."""
+"""One training run under Lightning's Trainer, ending on its best or its last checkpoint."""
 
 import math
 from collections.abc import Callable
@@ -27,6 +27,7 @@ class Check:
     train_loss: float
     validation_loss: float
     validation_f1: float
+    validation_auc: float | None = None
 
 
 def fit(
@@ -93,7 +94,8 @@ class _Monitor(Callback):
             raise DivergedError(f"the loss diverged by step {check.step}; lower learning_rate")
         self.checks.append(check)
         # Of equal scores the later is kept: it has the lower rate behind it.
-        if check.validation_f1 >= max(earlier.validation_f1 for earlier in self.checks):
+        best = max(earlier.validation_f1 for earlier in self.checks)
+        if check.validation_f1 >= best or self.settings.keep == "last":
             self.best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
         if self.should_stop(check) or self._out_of_patience():
             trainer.should_stop = True

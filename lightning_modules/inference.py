@@ -6,16 +6,19 @@ import torch
 from datamodules.batches import EncodedTracks
 from lightning_modules.network import Network
 
-BATCH_SIZE = 64
+BATCH_STEPS = 8192
+BATCH_SIZES = (16, 512)
 
 
 def predict_windows(network: Network, tracks: EncodedTracks, windows: np.ndarray) -> np.ndarray:
     """(windows, classes), in the order of `windows`."""
-    device = network.classify.weight.device
-    probabilities = torch.empty(len(windows), network.classify.out_features)
-    group_size = network.body.group_size(BATCH_SIZE, tracks.lengths(windows).mean())
+    device = network.temperature.device
+    probabilities = torch.empty(len(windows), network.class_count)
+    length = tracks.lengths(windows).mean()
+    size = int(np.clip(BATCH_STEPS / length, *BATCH_SIZES))
+    group_size = network.group_size(size, length)
     network.eval()
     with torch.no_grad():
-        for batch in tracks.batches(windows, BATCH_SIZE, group_size):
+        for batch in tracks.batches(windows, size, group_size):
             probabilities[batch.order] = network(batch.to(device)).softmax(1).cpu()
     return probabilities.numpy()

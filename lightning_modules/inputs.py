@@ -3,32 +3,46 @@
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from datamodules.batches import Batch
 from encoders.encoder import Spec
+from lightning_modules.dropout import PooledDropout
+from lightning_modules.settings import NetworkSettings
 
-EMBEDDING_WIDTH = 64
+REFERENCE_BPM = 110
 
 
-def embedding(spec: Spec) -> tuple[nn.Module, int]:
-    """The module that makes steps into vectors, and their width."""
-    if spec.vocabulary:
-        return nn.Embedding(spec.vocabulary, EMBEDDING_WIDTH), EMBEDDING_WIDTH
-    return nn.Identity(), spec.width
+def scaled_tempo(batch: Batch) -> Tensor:
+    return (batch.bpm / REFERENCE_BPM).log2()
+
+
+class Inputs(nn.Module):
+    """Steps as vectors of `width` numbers, after the input dropout."""
+
+    def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
+        super().__init__()
+        self.width = settings.embedding if spec.vocabulary else spec.width
+        self.embed = nn.Embedding(spec.vocabulary, self.width) if spec.vocabulary else nn.Identity()
+        self.dropout = PooledDropout(settings.input_dropout)
+
+    def forward(self, values: Tensor) -> Tensor:  # -> (steps, width)
+        return self.dropout(self.embed(values))
 
 
 class Projection(nn.Module):
-    """The embedding, one linear layer and ReLU."""
+    """The inputs, one linear layer and ReLU."""
 
-    def __init__(self, spec: Spec, width: int) -> None:
+    def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        self.embed, input_width = embedding(spec)
-        self.linear = nn.Linear(input_width, width)
+        self.inputs = Inputs(spec, settings)
+        self.linear = nn.Linear(self.inputs.width, settings.width)
         if not spec.vocabulary:
             # Inputs are sparse, so a column acts as an embedding. At nn.Linear's usual scale the
             # positions drown it, and learning takes about twice as long.
             nn.init.normal_(self.linear.weight)
 
     def forward(self, values: Tensor) -> Tensor:  # -> (steps, width)
-        if isinstance(self.embed, nn.Embedding):  # project the vocabulary, not every step
-            table = self.linear(self.embed.weight).relu()
+        embed = self.inputs.embed
+        if isinstance(embed, nn.Embedding) and not self.inputs.dropout.probability:
+            table = self.linear(embed.weight).relu()  # project the vocabulary, not every step
             return F.embedding(values, table.float()).to(table.dtype)  # sums gradients in float32
-        return self.linear(values).relu()
+        return self.linear(self.inputs(values)).relu()

@@ -1,62 +1,96 @@
 """A trained model as one safetensors file: weights, and JSON that describes them. No pickle."""
 
-import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import safetensors
 import safetensors.torch
+import torch
+from pydantic import BaseModel, Field
 
 from datamodules.batches import EncodedTracks
 from datamodules.windows import cut_windows
-from encoders.errors import InputError
+from encoders.encoder import Encoder
+from encoders.errors import InputError, naming
 from encoders.notes import Notes
 from encoders.registry import make_encoder
+from encoders.settings import Settings
 from lightning_modules.inference import predict_windows
 from lightning_modules.network import Network
 from lightning_modules.settings import RunSettings
 
 FORMAT_VERSION = 1
 _METADATA_KEY = "groovetree"
+_SEEN_KEY = "seen_tracks"
+
+
+class _Versioned(BaseModel):
+    version: int
+
+
+class Description(Settings):
+    version: int = FORMAT_VERSION
+    settings: RunSettings
+    classes: tuple[str, ...] = Field(min_length=2)
+    trained_on: str
+    metres: tuple[str, ...] = ()
+    """Those of its training tracks. Empty if it may be given any."""
+    notice: str = ""
+    """A line that goes with every answer."""
 
 
 @dataclass(frozen=True)
 class SavedModel:
     network: Network
-    settings: RunSettings
-    classes: tuple[str, ...]
-    trained_on: str
+    description: Description
+    seen_tracks: frozenset[int] = field(default_factory=frozenset)
+    """The digests of the notes that it was trained or validated on."""
 
-    def predict_windows(self, notes: Notes) -> np.ndarray:
-        """The probabilities of `classes`, for each of a track's windows."""
-        track = EncodedTracks(make_encoder(self.settings), [notes], ["the track"])
-        return predict_windows(self.network, track, cut_windows([notes], self.settings.bars))
+    @property
+    def settings(self) -> RunSettings:
+        return self.description.settings
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.description.classes
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return make_encoder(self.settings)
+
+    def predict_windows(self, tracks: Sequence[Notes]) -> tuple[np.ndarray, np.ndarray]:
+        """The tracks' windows, and for each the probabilities of `classes`."""
+        encoded = EncodedTracks.encode(self.encoder, tracks, ["the track"] * len(tracks))
+        windows = cut_windows(tracks, self.settings.bars, self.settings.hop)
+        return windows, predict_windows(self.network, encoded, windows)
 
     def save(self, path: Path) -> None:
-        description = {
-            "version": FORMAT_VERSION,
-            "settings": self.settings.model_dump(),
-            "classes": self.classes,
-            "trained_on": self.trained_on,
-        }
-        metadata = {_METADATA_KEY: json.dumps(description)}
-        path.write_bytes(safetensors.torch.save(self.network.state_dict(), metadata))
+        seen = torch.tensor(sorted(self.seen_tracks), dtype=torch.int64)
+        metadata = {_METADATA_KEY: self.description.model_dump_json()}
+        tensors = self.network.state_dict() | {_SEEN_KEY: seen}
+        path.write_bytes(safetensors.torch.save(tensors, metadata))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            with safetensors.safe_open(path, "pt") as file:
-                description = json.loads((file.metadata() or {})[_METADATA_KEY])
-            if description["version"] > FORMAT_VERSION:
-                raise InputError(f"{path}: saved by a newer groovetree; upgrade to open it")
-            settings = RunSettings.model_validate(description["settings"])
-            classes = tuple(description["classes"])
-            network = Network(make_encoder(settings).spec, settings, len(classes))
-            network.load_state_dict(safetensors.torch.load_file(path))
-            return cls(network.eval(), settings, classes, description["trained_on"])
-        except OSError:
-            raise InputError(f"{path}: can't be read; give the path of a saved model") from None
-        except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
-            raise InputError(f"{path}: not a groovetree model, or a damaged one") from None
+        with naming(path):
+            try:
+                with safetensors.safe_open(path, "pt") as file:
+                    text = (file.metadata() or {})[_METADATA_KEY]
+                if _Versioned.model_validate_json(text).version > FORMAT_VERSION:
+                    raise InputError("saved by a newer groovetree; upgrade to open it")
+                about = Description.model_validate_json(text)
+                tensors = safetensors.torch.load_file(path)
+                seen = frozenset(tensors.pop(_SEEN_KEY).tolist())
+                network = Network(make_encoder(about.settings).spec, about.settings, len(about.classes))
+                network.load_state_dict(tensors)
+                if not all(tensor.isfinite().all() for tensor in tensors.values()):
+                    raise ValueError("a weight is not a number")
+                return cls(network.eval(), about, seen)
+            except OSError:
+                raise InputError("can't be read; give the path of a saved model") from None
+            except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
+                raise InputError("not a groovetree model, or a damaged one") from None

@@ -5,19 +5,26 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from datamodules.settings import DataSettings
-from encoders.encoder import Settings
 from encoders.registry import ENCODERS
+from encoders.settings import Settings
+
+NetworkName = Literal["transformer", "lstm", "gru", "mlstm", "conv"]
+Pooling = Literal["last", "ends", "mean", "mean_max"]
 
 
 class NetworkSettings(Settings):
-    network: Literal["transformer", "lstm"] = "transformer"
+    network: NetworkName = "transformer"
+    members: int = Field(1, ge=1, le=32)
     layers: int = Field(4, ge=1, le=32)
     width: int = Field(64, ge=2, le=2048)
     heads: int = Field(2, ge=1, le=64)
     feedforward: int = Field(32, ge=1, le=8192)
     dropout: float = Field(0.1, ge=0, lt=1)
-    pooling: Literal["last", "mean"] = "last"
-    head: Literal["stable", "paper"] = "stable"
+    embedding: int = Field(64, ge=1, le=2048)
+    input_dropout: float = Field(0.0, ge=0, lt=1)
+    pooling: Pooling = "last"
+    head: Literal["stable", "paper", "dense"] = "stable"
+    tempo: bool = True
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -37,6 +44,8 @@ class TrainingSettings(Settings):
     """Validations in a `one_cycle` run. The `epochs` schedule validates after every epoch."""
     patience: int | None = Field(None, ge=1)
     """Stop after this many validations without a better F1."""
+    keep: Literal["best", "last"] = "best"
+    calibrate: bool = False
     average_weights: bool = True
     precision: Literal["auto", "float32"] = "auto"
 

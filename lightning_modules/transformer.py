@@ -8,6 +8,7 @@ from datamodules.batches import Batch
 from encoders.encoder import Spec
 from lightning_modules.dropout import PooledDropout
 from lightning_modules.inputs import Projection
+from lightning_modules.pooling import pool, pooled_width
 from lightning_modules.positions import positional_encoding
 from lightning_modules.settings import NetworkSettings
 
@@ -22,8 +23,8 @@ class Transformer(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        self.output_width, self.pooling = settings.width, settings.pooling
-        self.project = Projection(spec, settings.width)
+        self.output_width, self.pooling = pooled_width(settings.pooling, settings.width), settings.pooling
+        self.project = Projection(spec, settings)
         self.position = positional_encoding(spec, settings.width)
         dropout = PooledDropout(settings.dropout)
         self.layers = nn.ModuleList(Layer(settings, dropout) for _ in range(settings.layers))
@@ -35,11 +36,10 @@ class Transformer(nn.Module):
         *inner, final = self.layers
         for layer in inner:
             x = layer(x, batch, masks)
-        if self.pooling == "last":
+        if self.pooling in ("last", "ends"):
             return final(x, batch, masks, last_step_only=True)
-        groups = batch.grouped(final(x, batch, masks) * batch.real[:, None])
-        sums = torch.cat([group.sum(1, dtype=torch.float32) for group in groups])
-        return sums / batch.lengths[:, None]
+        groups = zip(batch.grouped(final(x, batch, masks)), batch.grouped(batch.real), strict=True)
+        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in groups])
 
 
 class Layer(nn.Module):

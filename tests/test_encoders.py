@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import notes_at, random_notes
 
-from encoders.encoder import EncoderSettings
+from encoders.settings import EncoderSettings
 from encoders.errors import InputError
 from encoders.registry import make_encoder
 

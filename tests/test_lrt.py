@@ -4,7 +4,7 @@ from support import notes_at
 
 from datamodules.batches import EncodedTracks
 from datamodules.windows import cut_windows
-from encoders.encoder import EncoderSettings
+from encoders.settings import EncoderSettings
 from encoders.registry import make_encoder
 
 KICK, SNARE = 15 + 2, 15 + 4

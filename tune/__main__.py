@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from cyclopts import App, Parameter
 
@@ -21,6 +21,9 @@ def tune(
     *,
     study: str | None = None,
     data: str | None = None,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
     out: Path = Path("mlruns"),
     trials: int | None = None,
     seeds: int | None = None,
@@ -38,8 +41,14 @@ def tune(
     study
         A built-in study's name, or a YAML file.
     data
-        A folder, a zip, or `demo` for generated grooves. By default $GROOVETREE_DATA, or else
-        Groove, downloaded once.
+        A folder or zip with a folder per class or a label table; such a table; or `demo` for
+        generated music. By default $GROOVETREE_DATA, or else Groove, downloaded once.
+    label
+        The table's column of labels.
+    group
+        The column, or columns with commas between, whose groups stay in one split.
+    split
+        The column that says train, validation or test. `none` makes a new split.
     out
         The folder for the databases, models and reports.
     trials
@@ -61,6 +70,7 @@ def tune(
     """
     # Imported here, so that --help and a mistyped option answer at once.
     from encoders.registry import ENCODERS
+    from lightning_modules.settings import NetworkName
     from tune.study_files import built_in_studies, load_study
 
     if list_studies:
@@ -68,12 +78,14 @@ def tune(
             print(f"{name:22}{load_study(name).description}")
         print(f"{'ENCODER_NETWORK':22}The same search for any other pair, such as remi_lstm.")
         print(f"\nEncoders: {', '.join(ENCODERS)}")
+        print(f"Networks: {', '.join(get_args(NetworkName))}")
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be 1 or more")
-    loaded = load_study(study, assignments or (), trials, seeds, steps)
+    columns = {"columns.label": label, "columns.group": group, "columns.split": split}
+    loaded = load_study(study, assignments or (), trials, seeds, steps, columns)
 
     from tune.report.tables import print_results
     from tune.study import run_study

@@ -9,13 +9,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from datamodules.folds import FOLD_COUNT
-from encoders.encoder import Settings
+from datamodules.listing import Columns
+from encoders.settings import Settings
 from lightning_modules.settings import RunSettings
 
 MAX_COMBINATIONS = 100_000
 MAX_MODELS = 2000
+HEAT_SHARE = 0.25  # of a final run's steps
 
-Value = int | float | str | None
+Value = bool | int | float | str | None
 Values = Annotated[list[Value], Field(min_length=1)]
 Choices = dict[str, Values]
 
@@ -32,6 +34,11 @@ class Study(Settings):
     version: Literal[1] = 1
     name: str = Field(pattern=r"^\w[\w .-]{0,99}$")
     description: str = ""
+    notice: str = ""
+    """A line that its saved models give with every answer."""
+    task: Literal["drums", "melodies"] = "drums"
+    """Which demo it has, and whether Groove is its data by default."""
+    columns: Columns = Columns()
     settings: RunSettings = RunSettings()
     seeds: int = Field(5, ge=1, le=1000)
 
@@ -39,9 +46,14 @@ class Study(Settings):
     """Changes to `settings`, one entry per model. A list of values is swept."""
     sweep: Choices = Field(default_factory=dict)
     """Values that every model is trained with, in all combinations."""
-    folds: list[Literal["take", "drummer"]] = Field(default_factory=list)
+    folds: list[Literal["take", "drummer", "generator"]] = Field(default_factory=list)
     yardsticks: bool = True
     claims: list[Claim] = Field(default_factory=list)
+
+    finalists: int = Field(0, ge=0, le=100)
+    """Makes `models` a race: each gets one short heat, and this many go on to final runs."""
+    minutes: float | None = Field(None, gt=0)
+    """About how long to train in all, on two cores. `steps` is then the most that a model gets."""
 
     search: Choices = Field(default_factory=dict)
     trials: int = Field(0, ge=0, le=10_000)
@@ -65,24 +77,33 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _models_are_valid(self) -> Self:
-        if self.trials and (self.models or self.sweep):
+        if self.trials and (self.models or self.sweep or self.finalists or self.minutes):
             raise ValueError(
-                "a search tunes one model; remove `models` and `sweep`, or use --trials 0"
+                "a search tunes one model; remove `models`, `sweep` and any race, or use --trials 0"
             )
         if sum(map(_size, self.grids)) > MAX_MODELS:
             raise ValueError(f"the study has over {MAX_MODELS:,} models; narrow it")
         for grid in self.grids:
             for changes in combinations(grid):
                 changed(self.settings, changes)
+        if len(named := list(filter(None, self.titles))) > len(set(named)):
+            raise ValueError("two models have the same name; change one")
+        if shared := {"instrument", "grammar", "hop"} & set(self.search).union(*self.grids):
+            raise ValueError(f"{min(shared)} is the same for all models; move it under `settings:`")
         return self
 
     @property
     def grids(self) -> list[Choices]:
         """For each of `models`, the values that each changed setting takes."""
         return [
-            self.sweep | {k: v if isinstance(v, list) else [v] for k, v in model.items()}
+            self.sweep | {k: v if isinstance(v, list) else [v] for k, v in model.items() if k != "name"}
             for model in self.models or [{}]
         ]
+
+    @property
+    def titles(self) -> list[str]:
+        """For each of `models`, the name that it gives itself, if any."""
+        return [str(model.get("name") or "") for model in self.models or [{}]]
 
     @property
     def most_at_once(self) -> int:
@@ -98,7 +119,7 @@ class Study(Settings):
 
     def identity(self, data_fingerprint: str) -> str:
         """Equal for commands whose runs belong together. More trials, seeds or folds extend."""
-        extensible = {"description", "seeds", "trials", "folds", "yardsticks", "claims"}
+        extensible = {"description", "seeds", "trials", "folds", "yardsticks", "claims", "columns"}
         return digest(
             [self.model_dump(exclude=extensible, exclude_defaults=True), data_fingerprint]
         )

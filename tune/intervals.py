@@ -1,4 +1,4 @@
-"""95% intervals of macro F1, and of its differences, from resampling tracks.
+"""95% intervals of macro F1 and AUC, and of their differences, from resampling tracks.
 
 Tracks are drawn with replacement within each class, so that no class drops out of a resample. The
 draws depend only on the tracks, so two models' resamples are paired. The score in each is the mean
@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tune.scores import Predictions, f1_of_counts
+from tune.scores import Predictions, f1_of_counts, weighted_auc
 
 RESAMPLES = 2000
 
@@ -23,11 +23,11 @@ class Score:
     tracks: tuple[str, ...]
 
     @classmethod
-    def of(cls, seeds: Sequence[Predictions]) -> Self:
-        """Every seed has predicted the same tracks."""
+    def of(cls, seeds: Sequence[Predictions], as_auc: bool = False) -> Self:
+        """Every seed has predicted the same tracks. The AUC is that of whole tracks."""
         tracks, first = np.unique(seeds[0].track, return_index=True)
         weights = np.vstack([np.ones(len(tracks)), _draws(seeds[0].label[first])])
-        scores = np.array([_weighted_f1(seed, tracks, weights) for seed in seeds])
+        scores = np.array([weighted_auc(s.by_track(), weights) if as_auc else _weighted_f1(s, tracks, weights) for s in seeds])
         return cls(scores[:, 0], scores[:, 1:].mean(0), tuple(tracks))
 
     def summary(self) -> dict[str, Any]:

@@ -12,9 +12,9 @@ PHASES: tuple[Phase, ...] = get_args(Phase)
 
 MODEL_FILE = "model.safetensors"
 
-# Folds are always trained and scored on windows of this length, so that all can be compared.
-FOLD_BARS = 4
-FOLD_SCORES = {"take": "cv_f1", "drummer": "drummer_f1"}
+# These folds are always trained and scored on four bars, so that all studies can be compared.
+FOLD_BARS = {"take": 4, "drummer": 4}
+FOLD_SCORES = {"take": "cv_f1", "drummer": "drummer_f1", "generator": "generator_f1"}
 HELD_OUT = "held_out"
 
 # The one failure that depends on the machine, and so is tried again by the next command.
@@ -33,7 +33,7 @@ class Job:
     """What a search trial chose."""
     fold: Fold | None = None
     yardstick: str = ""
-    """If set, this is trained in place of a network, and of the settings only `bars` counts."""
+    """If set, this is trained in place of a network, and of the settings only the windows count."""
     model: str = ""
     """The row of the results that it scores."""
 

@@ -19,9 +19,11 @@ LOG_SECONDS = 60
 class StudyProgress:
     def __init__(self, plan: Plan, estimator: Estimator, workers: int) -> None:
         self.estimator, self.workers = estimator, workers
-        self.total = plan.study.trials + len(plan.scoring_jobs())
+        self.total = plan.trial_count + len(plan.scoring_jobs())
         self._remaining = estimator.remaining(plan)
-        self._proviso = ", or more if the search picks a larger model" * plan.searching
+        self._proviso = ", or more if the search picks a larger model" * (
+            plan.searching and not plan.heats
+        )
         self._seen = set(plan.standing.outcomes)
         self._first_news: dict[str, tuple[float, float]] = {}
         self._pace: dict[str, tuple[float, float]] = {}

@@ -10,10 +10,12 @@ import numpy as np
 
 from datamodules.corpus import Corpus
 from encoders.errors import InputError
+from tune.findings import inspect_corpus
 from tune.intervals import Score
 from tune.jobs import FOLD_SCORES, HELD_OUT, MODEL_FILE
 from tune.plan import Entry, Plan
-from tune.scores import PREDICTIONS_FILE, Predictions, has_converged
+from tune.recommendation import recommend
+from tune.scores import PREDICTIONS_FILE, Predictions, auc, has_converged
 from tune.series import log_series
 from tune.stores import Stores
 from tune.tracking import FORMAT_VERSION, RESULTS_FILE, RESULTS_TAG, TrackedRun
@@ -32,7 +34,7 @@ def record_results(
         reason = plan.standing.outcomes[entries[0].jobs[0].key].reason
         raise InputError(f"every run of {entries[0].name} failed: {reason}")
     first = scored[0].name
-    results = {
+    results: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "study": plan.study.name,
         "description": plan.study.description,
@@ -51,13 +53,24 @@ def record_results(
         "trials": [
             {"choice": job.choice, "state": outcome.state, "validation_f1": outcome.f1}
             for job, outcome in plan.history()
+            if job.choice
         ],
+        "heats": [
+            {"name": job.model, "steps": job.settings.steps, "validation_f1": outcome.f1}
+            for job, outcome in plan.history()
+            if job.model
+        ],
+        "findings": inspect_corpus(corpus),
+        "trained_sources": sorted({corpus.tracks[index].source for index in corpus.split("train")}),
         "failed": {
             job.name: outcome.reason
             for job in plan.scoring_jobs()
             if (outcome := plan.standing.outcomes[job.key]).state == "failed"
         },
     }
+    for row in results["results"] + results["baselines"]:
+        row["test_auc_by_source"] = _auc_by_source(row["run_ids"], corpus, stores)
+    results["recommendation"] = recommend(results) if plan.study.finalists else []
     with stores.locks.hold(f"{parent.id}/results", wait=True):
         _log(results, plan, parent)
         log_series(results, parent, lock)
@@ -68,9 +81,9 @@ def read_predictions(stores: Stores, run_id: str) -> Predictions:
     return Predictions.from_table(TrackedRun(stores.mlflow, run_id).read_json(PREDICTIONS_FILE))
 
 
-def read_curve(stores: Stores, run_id: str) -> np.ndarray:
-    """A row of step and F1 for each validation."""
-    history = stores.mlflow.get_metric_history(run_id, "curve/validation_f1")
+def read_curve(stores: Stores, run_id: str, score: str = "validation_f1") -> np.ndarray:
+    """A row of step and score for each validation."""
+    history = stores.mlflow.get_metric_history(run_id, f"curve/{score}")
     return np.array(sorted((check.step, check.value) for check in history))
 
 
@@ -94,7 +107,26 @@ def _score(entry: Entry, plan: Plan, stores: Stores) -> Scores:
         if all(outcome.state == "complete" for outcome in outcomes):
             parts = [read_predictions(stores, outcome.run_id) for outcome in outcomes]
             seeds[FOLD_SCORES[scheme]].append(Predictions.join(parts).of_split(HELD_OUT))
-    return {name: Score.of(predictions) for name, predictions in seeds.items()}
+    scores = {name: Score.of(predictions) for name, predictions in seeds.items()}
+    for name in ("validation", "test", "generator"):
+        if (parts := seeds.get(f"{name}_f1", [])) and parts[0].has_auc:
+            scores[f"{name}_auc"] = Score.of(parts, as_auc=True)
+    return scores
+
+
+def _auc_by_source(run_ids: list[str], corpus: Corpus, stores: Stores) -> dict[str, float]:
+    """Each generator's test tracks against all of the other class's, as the mean over seeds."""
+    source_of = {track.name: track.source for track in corpus.tracks}
+    if len(corpus.classes) != 2 or not corpus.folds("generator"):
+        return {}
+    scores = defaultdict(list)
+    for run_id in run_ids:
+        tracks = read_predictions(stores, run_id).of_split("test").by_track()
+        sources = np.array([source_of[name] for name in tracks.track])
+        varied = max((0, 1), key=lambda label: len(set(sources[tracks.label == label])))
+        for source in np.unique(sources[tracks.label == varied]).tolist() * tracks.has_auc:
+            scores[source].append(auc(tracks.where((sources == source) | (tracks.label != varied))))
+    return {source: float(np.mean(seeds)) for source, seeds in scores.items()}
 
 
 def _differences(scores: Scores, others: Scores) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Scores of per-window predictions. Confusion matrices have the true class in rows."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -29,20 +30,29 @@ class Predictions:
         return cls(parts[0].classes, *map(np.concatenate, columns))
 
     def of_split(self, split: str) -> Self:
-        return self._rows(self.split == split)
+        return self.where(self.split == split)
 
     def by_track(self) -> Self:
         """One row per track, with the mean of its windows' probabilities."""
         _, first, track = np.unique(self.track, return_index=True, return_inverse=True)
         sums = np.zeros((len(first), len(self.classes)))
         np.add.at(sums, track, self.probabilities)
-        return replace(self._rows(first), probabilities=sums / np.bincount(track)[:, None])
+        return replace(self.where(first), probabilities=sums / np.bincount(track)[:, None])
 
     def _columns(self) -> tuple[np.ndarray, ...]:
         return self.split, self.track, self.first_bar, self.label, self.probabilities
 
-    def _rows(self, rows: np.ndarray) -> Self:
+    def where(self, rows: np.ndarray) -> Self:
         return type(self)(self.classes, *(column[rows] for column in self._columns()))
+
+    @property
+    def positive(self) -> int:
+        """Of two classes, the one that a high score means."""
+        return self.classes.index("ai") if "ai" in self.classes else 1
+
+    @property
+    def has_auc(self) -> bool:
+        return len(self.classes) == len(set(self.label)) == 2
 
     def confusion(self) -> np.ndarray:
         count = len(self.classes)
@@ -63,7 +73,8 @@ class Predictions:
     def from_table(cls, table: dict[str, Any]) -> Self:
         classes = tuple(column.removeprefix("p_") for column in table["columns"][4:])
         split, track, bar, label, *columns = map(np.array, zip(*table["data"], strict=True))
-        labels = np.array([classes.index(name) for name in label])
+        index = {name: number for number, name in enumerate(classes)}
+        labels = np.array([index[name] for name in label])
         return cls(classes, split, track, bar - 1, labels, np.stack(columns, 1))
 
 
@@ -81,6 +92,21 @@ def macro_f1(confusion: np.ndarray) -> float:
     return float(np.nanmean(class_f1(confusion)))
 
 
+def weighted_auc(predictions: Predictions, weights: np.ndarray) -> np.ndarray:
+    """The area under the ROC curve for each row of `weights`, which has a column per prediction."""
+    score = predictions.probabilities[:, predictions.positive]
+    order = np.argsort(score)
+    ties = np.flatnonzero(np.diff(score[order], prepend=-1))
+    is_positive, weights = predictions.label[order] == predictions.positive, weights[:, order]
+    positives, negatives = (np.add.reduceat(weights * own, ties, 1) for own in (is_positive, ~is_positive))
+    beaten = negatives.cumsum(1) - negatives / 2
+    return (positives * beaten).sum(1) / (positives.sum(1) * negatives.sum(1))
+
+
+def auc(predictions: Predictions) -> float:
+    return float(weighted_auc(predictions, np.ones((1, len(predictions.label))))[0])
+
+
 def run_scores(predictions: Predictions) -> dict[str, float]:
     """Macro F1 by window and by track, and F1 per class, for each split that was predicted."""
     scores = {}
@@ -88,9 +114,17 @@ def run_scores(predictions: Predictions) -> dict[str, float]:
         part = predictions.of_split(split)
         scores[f"{split}_f1"] = macro_f1(part.confusion())
         scores[f"{split}_track_f1"] = macro_f1(part.by_track().confusion())
-        for name, score in zip(part.classes, class_f1(part.confusion()), strict=True):
+        if part.has_auc:
+            scores[f"{split}_auc"] = auc(part.by_track())
+        for name, score in zip(_metric_names(part.classes), class_f1(part.confusion()), strict=True):
             scores[f"{split}_class_f1/{name}"] = score
     return {name: float(score) for name, score in scores.items() if not np.isnan(score)}
+
+
+def _metric_names(classes: Sequence[str]) -> list[str]:
+    """MLflow takes few characters in a metric's name. A changed name gets its class's number."""
+    safe = [re.sub(r"[^\w -]", "_", name)[:100] for name in classes]
+    return [new if new == old else f"{new}.{n}" for n, (new, old) in enumerate(zip(safe, classes, strict=True))]
 
 
 def has_converged(curve: np.ndarray, epochs: float) -> bool:

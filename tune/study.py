@@ -10,6 +10,7 @@ from typing import Any
 from datamodules.corpus import Corpus
 from datamodules.sources import load_corpus
 from encoders.errors import InputError
+from tune.adapting import adapt, wanted_instrument
 from tune.assignment import Assignment
 from tune.config import Study
 from tune.estimate import Estimator
@@ -27,11 +28,12 @@ from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, ope
 from tune.worker_pool import WorkerPool, default_worker_count
 
 LEDGER_SECONDS = 10  # how often to look for other machines' outcomes
+LISTED_FILES = 5
 
 
 def run_study(
     study: Study,
-    data: str | None = None,
+    data: str | Path | None = None,
     out: Path = Path("mlruns"),
     jobs: int | None = None,
     storage: str | None = None,
@@ -41,11 +43,12 @@ def run_study(
     workers = min(jobs or default_worker_count(), study.most_at_once)
     command_id = uuid.uuid4().hex
     with WorkerPool(workers) as pool:
-        corpus = load_corpus(data)
-        note(f"{study.name} on {corpus.name}: {_describe(corpus)}.")
+        corpus = load_corpus(data, study.columns, wanted_instrument(study), study.task)
+        _introduce(study, corpus)
         if storage and not stores.places.tracking_uri:
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
         samples = Samples(corpus)
+        study = adapt(study, corpus, Estimator(samples))
         with store_errors(), _parent_run(stores, study, samples, command_id) as parent:
             ledger = Ledger(stores.optuna, study.name, parent.id)
             assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
@@ -114,6 +117,14 @@ def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger, estimator: 
     return plan
 
 
-def _describe(corpus: Corpus) -> str:
-    sizes = " / ".join(str(len(corpus.split(split))) for split in ("train", "validation", "test"))
-    return f"{len(corpus.tracks)} tracks ({sizes}) of {', '.join(corpus.classes)}"
+def _introduce(study: Study, corpus: Corpus) -> None:
+    sizes = " / ".join(str(len(tracks)) for tracks in corpus.splits().values())
+    cached = f", {corpus.files_from_cache} read from the cache" * bool(corpus.files_from_cache)
+    classes = ", ".join(corpus.classes)
+    note(f"{study.name} on {corpus.name}: {len(corpus.tracks)} tracks ({sizes}) of {classes}{cached}.")
+    for remark in corpus.remarks:
+        note(remark)
+    if corpus.skipped:
+        note(f"Files or rows left out: {len(corpus.skipped)}. The report lists them all.")
+    for name, reason in list(corpus.skipped.items())[:LISTED_FILES]:
+        note(f"  {name}: {reason}")

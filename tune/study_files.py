@@ -2,16 +2,18 @@
 
 import difflib
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 from pydantic import ValidationError
 
 from encoders.errors import UsageError, naming
+from encoders.grammar import load_grammar
+from encoders.grammar_file import read_grammar
 from encoders.registry import ENCODERS
-from lightning_modules.settings import RunSettings
+from lightning_modules.settings import NetworkName, RunSettings
 from tune.config import Study
 from tune.variants import variants, yardstick_rows
 
@@ -30,18 +32,26 @@ def load_study(
     trials: int | None = None,
     seeds: int | None = None,
     steps: int | None = None,
+    changes: Mapping[str, Any] | None = None,
 ) -> Study:
-    """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`."""
+    """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`.
+
+    `changes` are the same as keys and values, where None changes nothing.
+    """
     fields = _read(name)
     if fields.get("claims"):  # as written: an assignment may rightly take a claim's model away
         _check_claims(_validate(name, fields))
     for assignment in assignments:
         _assign(fields, *_split(assignment))
-    for key, value in {"trials": trials, "seeds": seeds, "steps": steps}.items():
+    for key, value in {"trials": trials, "seeds": seeds, "steps": steps, **(changes or {})}.items():
         if value is not None:
             _assign(fields, key, value)
     if fields.get("search") and "trials" not in fields:
         raise UsageError(f"{name}: a search needs a number of trials; add `trials`, or --trials")
+    settings = _section(fields, "settings")
+    if path := settings.get("grammar"):
+        settings["grammar"] = read_grammar(Path(str(path)).expanduser())
+        load_grammar(settings["grammar"])
     return _validate(name, fields)
 
 
@@ -68,9 +78,10 @@ def _read(name: str) -> dict[str, Any]:
     if path.suffix.lower() not in (".yaml", ".yml"):
         known = built_in_studies()
         encoder, _, network = name.lower().rpartition("_")
-        if name.lower() not in known and encoder in ENCODERS and f"lrt_{network}" in known:
-            fields = _read(f"lrt_{network}")
+        if name.lower() not in known and encoder in ENCODERS and network in get_args(NetworkName):
+            fields = _read("lrt_transformer" if network == "transformer" else "lrt_lstm")
             _assign(fields, "encoder", encoder)
+            _assign(fields, "network", network)
             return fields | {"name": name.lower(), "description": f"{encoder} with a {network}."}
         if name.lower() not in known:
             raise UsageError(
@@ -87,6 +98,8 @@ def _read(name: str) -> dict[str, Any]:
             raise UsageError(f"{error.strerror}; give the path of a study file") from None
         if not isinstance(fields, dict):
             raise UsageError("a study file holds `name: value` lines; see docs/studies.md")
+    if isinstance(settings := fields.get("settings"), dict) and settings.get("grammar"):
+        settings["grammar"] = path.parent / Path(str(settings["grammar"])).expanduser()
     return {"name": path.stem} | fields
 
 
@@ -138,6 +151,7 @@ def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
             fields["trials"] = 0
         if key == "steps":
             fields.pop("trial_steps", None)
+            fields.pop("minutes", None)
 
 
 def _remove_from_models(fields: dict[str, Any], setting: str) -> None:

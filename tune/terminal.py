@@ -9,13 +9,9 @@ from cyclopts import App, CycloptsError
 
 from encoders.errors import InputError, UsageError
 from tune.passwords import redact
+from tune.plain_text import printable
 
 INTERRUPTED_STATUS = 130
-
-
-def printable(text: str) -> str:
-    """Text on one line, with nothing in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def note(text: str) -> None:
@@ -24,12 +20,13 @@ def note(text: str) -> None:
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = None
     try:
         try:
             command, bound, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         except CycloptsError as error:
             raise UsageError(f"{' '.join(str(error).split())} See --help.") from None
-        command(*bound.args, **bound.kwargs)
+        status = command(*bound.args, **bound.kwargs)
     except InputError as error:
         note(f"error: {error}")
         return error.exit_status
@@ -41,4 +38,4 @@ def run_command(app: App, arguments: Sequence[str] | None = None) -> int:
     except Exception:
         print(redact(traceback.format_exc()), file=sys.stderr)
         return 1
-    return 0
+    return status or 0

@@ -1,6 +1,7 @@
 """One job, from its settings to its scores and artifacts in MLflow."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
@@ -11,11 +12,12 @@ import torch
 from datamodules.batches import EncodedTracks
 from datamodules.corpus import Corpus
 from datamodules.window_datamodule import WindowDataModule, encode_corpus
-from encoders.encoder import EncoderSettings
+from encoders.settings import EncoderSettings
+from lightning_modules.calibration import fit_temperature
 from lightning_modules.fit import Check, DivergedError, fit
 from lightning_modules.inference import predict_windows
 from lightning_modules.network import BODIES, Network
-from lightning_modules.saved_model import SavedModel
+from lightning_modules.saved_model import Description, SavedModel
 from tune.confusion_plot import confusion_figure
 from tune.jobs import HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.scores import PREDICTIONS_FILE, Predictions, run_scores
@@ -27,8 +29,8 @@ from tune.yardsticks import predict_with_yardstick
 class Runner:
     """Runs jobs on one corpus, keeping its latest encoding for the next job."""
 
-    def __init__(self, corpus: Corpus, gpu: int | None) -> None:
-        self.corpus, self.gpu = corpus, gpu
+    def __init__(self, corpus: Corpus, notice: str, gpu: int | None) -> None:
+        self.corpus, self.notice, self.gpu = corpus, notice, gpu
         self._encoded: Callable[[EncoderSettings], EncodedTracks] = lru_cache(1)(
             lambda settings: encode_corpus(corpus, settings)
         )
@@ -53,10 +55,9 @@ class Runner:
         self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
     ) -> Outcome:
         settings, corpus = job.settings, self.corpus
-        encoder = EncoderSettings(**settings.model_dump(include=set(EncoderSettings.model_fields)))
         group_size = BODIES[settings.network].group_size if self.gpu is None else _one_group
         data = WindowDataModule(
-            corpus, settings, job.seed, self._encoded(encoder), group_size, job.fold
+            corpus, settings, job.seed, self._encoded(settings.of_encoder()), group_size, job.fold
         )
         torch.manual_seed(job.seed)
         network = Network(data.spec, settings, len(corpus.classes))
@@ -69,8 +70,8 @@ class Runner:
 
         def should_stop(check: Check) -> bool:
             nonlocal pruned
-            curves = {f"curve/{k}": value for k, value in asdict(check).items() if k != "step"}
-            run.log(curves, check.step)
+            curves = {k: v for k, v in asdict(check).items() if k != "step" and v is not None}
+            run.log({f"curve/{name}": value for name, value in curves.items()}, check.step)
             unfinished = check.step < settings.steps
             pruned = bool(pruner and pruner.should_prune(check.validation_f1) and unfinished)
             return pruned
@@ -84,16 +85,32 @@ class Runner:
             "data_fraction": settings.data_fraction,
         }
         run.log(effort)
-        with run.artifacts() as folder:
-            SavedModel(network, settings, corpus.classes, corpus.name).save(folder / MODEL_FILE)
         network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
+        if settings.calibrate and job.phase == "final":
+            windows = data.windows["validation"]
+            probabilities, tracks = predict_windows(network, data.encoded, windows), windows["track"]
+            network.temperature.fill_(fit_temperature(probabilities, corpus.labels[tracks], tracks))
+        with run.artifacts() as folder:
+            self._saved(network, job).save(folder / MODEL_FILE)
         score = self._score(job, run, lambda scored: predict_windows(network, data.encoded, scored))
         curve = tuple(check.validation_f1 for check in checks)
         return Outcome("pruned" if pruned else "complete", run.id, score, curve)
 
+    def _saved(self, network: Network, job: Job) -> SavedModel:
+        seen = [track.notes for track in self.corpus.tracks if track.split != "test"]
+        metres = Counter(str(metre) for notes in seen for metre in notes.metres)
+        description = Description(
+            settings=job.settings,
+            classes=self.corpus.classes,
+            trained_on=self.corpus.name,
+            metres=tuple(metre for metre, _ in metres.most_common()),
+            notice=self.notice,
+        )
+        return SavedModel(network, description, frozenset(notes.digest for notes in seen))
+
     def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
         corpus = self.corpus
-        train = corpus.windows(job.settings.bars, corpus.splits(job.fold)["train"])
+        train = corpus.windows(job.settings.bars, corpus.splits(job.fold)["train"], job.settings.hop)
         score = self._score(
             job, run, lambda scored: predict_with_yardstick(job.yardstick, corpus, train, scored)
         )
@@ -102,11 +119,10 @@ class Runner:
     def _score(self, job: Job, run: TrackedRun, predict: Callable[..., np.ndarray]) -> float:
         """Log the scores and predictions, and return the F1 of the validation or held-out part."""
         corpus, tracks = self.corpus, self.corpus.splits(job.fold)
-        if job.fold:
-            parts = {HELD_OUT: corpus.windows(job.settings.bars, tracks["validation"])}
-        else:  # the test split is scored by final runs only
-            splits = ["validation"] if job.phase == "search" else ["validation", "test"]
-            parts = {split: corpus.windows(job.settings.bars, tracks[split]) for split in splits}
+        # The test split is scored by final runs only.
+        splits = ["validation"] if job.fold or job.phase == "search" else ["validation", "test"]
+        bars, hop = job.settings.bars, job.settings.hop
+        parts = {HELD_OUT if job.fold else s: corpus.scored_windows(bars, tracks[s], hop) for s in splits}
         windows = np.concatenate(list(parts.values()))
         predictions = Predictions(
             corpus.classes,

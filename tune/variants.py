@@ -20,6 +20,8 @@ class Variant:
 
 def sweep_axis(study: Study) -> str | None:
     """What F1 is plotted against. None where the models are not points along a curve."""
+    if study.finalists:
+        return None
     swept = {name for grid in study.grids for name, values in grid.items() if len(values) > 1}
     if "data_fraction" in swept:
         return "data_fraction"
@@ -30,15 +32,15 @@ def sweep_axis(study: Study) -> str | None:
 def variants(study: Study, base: RunSettings) -> list[Variant]:
     by_fraction = sweep_axis(study) == "data_fraction"
     unfolded: dict[RunSettings, Variant] = {}
-    for grid in study.grids:
+    for title, grid in zip(study.titles, study.grids, strict=True):
         for changes in combinations(grid):
             settings = changed(base, changes)
             swept = [name for name, values in grid.items() if len(values) > 1]
-            swept = [name for name in swept if name not in ("encoder", "network")]
+            swept = [name for name in swept if title or name not in ("encoder", "network")]
             along = ["data_fraction"] if by_fraction else swept
-            apart = _fixed_differences(study, base, settings)
-            series = _name(settings, [name for name in apart + swept if name not in along])
-            name = _name(settings, sorted(dict.fromkeys(apart + swept), key=along.__contains__))
+            apart = [] if title else _fixed_differences(study, base, settings)
+            series = _name(title, settings, [name for name in apart + swept if name not in along])
+            name = _name(title, settings, sorted(dict.fromkeys(apart + swept), key=along.__contains__))
             unfolded.setdefault(settings, Variant(name, series, settings))
     return list(unfolded.values())
 
@@ -61,8 +63,8 @@ def _fixed_differences(study: Study, base: RunSettings, settings: RunSettings) -
 
     alike = [
         grid
-        for grid in study.grids
-        if settings.encoder in values(grid, "encoder")
+        for title, grid in zip(study.titles, study.grids, strict=True)
+        if not title and settings.encoder in values(grid, "encoder")
         and settings.network in values(grid, "network")
     ]
     names = dict.fromkeys(name for grid in alike for name in grid)
@@ -73,8 +75,8 @@ def _fixed_differences(study: Study, base: RunSettings, settings: RunSettings) -
     ]
 
 
-def _name(settings: RunSettings, names: list[str]) -> str:
-    parts = [f"{settings.encoder} {settings.network}"]
+def _name(title: str, settings: RunSettings, names: list[str]) -> str:
+    parts = [title or f"{settings.encoder} {settings.network}"]
     for name in dict.fromkeys(names):
         value = getattr(settings, name)
         if name == "data_fraction":

@@ -11,6 +11,7 @@ import torch
 
 from tune import search
 from tune.assignment import Assignment
+from tune.config import digest
 from tune.jobs import OUT_OF_MEMORY, Job, Outcome
 from tune.ledger import Ledger
 from tune.plan import Plan
@@ -34,7 +35,7 @@ class Worker:
         self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
         gpus = torch.cuda.device_count()
-        self.runner = Runner(assignment.corpus, number % gpus if gpus else None)
+        self.runner = Runner(assignment.corpus, self.study.notice, number % gpus if gpus else None)
         # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
         self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
 
@@ -63,12 +64,14 @@ class Worker:
             job, search.distributions(self.study), run.id, lock, command_id
         )
         params = {"bars": settings.bars} if job.yardstick else settings.model_dump()
+        if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
+            params["grammar"] = digest(settings.grammar)
         fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}
         run.log(params=params | {"seed": job.seed} | fold)
         if plan.standing.deaths[job.key, command_id] >= MAX_DEATHS:
             outcome = Outcome("failed", run.id, reason=OUT_OF_MEMORY)
         else:
-            searching = job.phase == "search"
+            searching = job.phase == "search" and self.study.trials
             pruner = search.Pruner(self.study, plan.known_to(job)) if searching else None
             outcome = self.runner.run(job, run, pruner, self._reporter(job))
         run.log(

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from tune.report.tables import HEADINGS, UNCONVERGED, Results, score_names, title
+from tune.scores import Predictions
 from tune.series import series_of
 
 COLOURS = colormaps["tab10"](range(10))
 YARDSTICK = "#777777"
-Curves = dict[str, list[np.ndarray]]  # by model: for each seed, (checks, 2) of step and F1
+Curves = dict[str, list[np.ndarray]]  # by model: for each seed, (checks, 2) of step and score
 
 
 def scores_figure(results: Results) -> Figure:
@@ -69,22 +70,26 @@ def sweep_figure(results: Results) -> Figure:
     return figure
 
 
-def learning_figure(results: Results, curves: Curves) -> Figure:
-    """Validation F1 during training: a small panel per model, and a line per seed."""
-    columns = min(len(curves), 4)
-    rows = -(-len(curves) // columns)
-    figure = _figure(results, max(3 * columns, 6), 1.2 + 2 * rows)
-    panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    for axes, (name, seeds) in zip(panels, curves.items(), strict=False):
+def learning_figure(results: Results, curves: Curves, score: str) -> Figure:
+    """A validation score during training: a small panel per model, and a line per seed."""
+    figure, panels = _panels(results, list(curves), "step", HEADINGS[score])
+    for axes, seeds in zip(panels, curves.values(), strict=True):
         for curve in seeds:
             axes.plot(*curve.T, ".-", color=COLOURS[0], alpha=0.6, linewidth=1)
-        axes.set_title(name, fontsize=8)
-        axes.set_ylim(0, 1.02)
-        axes.grid(alpha=0.3)
-    for axes in panels[len(curves) :]:
-        axes.set_axis_off()
-    figure.supxlabel("step", fontsize=10)
-    figure.supylabel("validation F1", fontsize=10)
+    return figure
+
+
+def roc_figure(results: Results, tracks: dict[str, Predictions]) -> Figure:
+    from sklearn.metrics import roc_curve  # slow to import
+
+    first = next(iter(tracks.values()))
+    positive, other = first.classes[first.positive], first.classes[1 - first.positive]
+    labels = f"share of {other} tracks called {positive}", f"share of {positive} tracks found"
+    figure, panels = _panels(results, list(tracks), *labels)
+    for axes, own in zip(panels, tracks.values(), strict=True):
+        rates = roc_curve(own.label == own.positive, own.probabilities[:, own.positive])[:2]
+        axes.plot([0, 1], [0, 1], ":", color=YARDSTICK)
+        axes.plot(*rates, color=COLOURS[0])
     return figure
 
 
@@ -103,6 +108,22 @@ def search_figure(results: Results) -> Figure:
     axes.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=3)
     return figure
+
+
+def _panels(results: Results, names: list[str], x: str, y: str) -> tuple[Figure, list[Axes]]:
+    columns = min(len(names), 4)
+    rows = -(-len(names) // columns)
+    figure = _figure(results, max(3 * columns, 6), 1.2 + 2 * rows)
+    panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).ravel())
+    for axes, name in zip(panels, names, strict=False):
+        axes.set_title(name, fontsize=8)
+        axes.set_ylim(0, 1.02)
+        axes.grid(alpha=0.3)
+    for axes in panels[len(names) :]:
+        axes.set_axis_off()
+    figure.supxlabel(x, fontsize=10)
+    figure.supylabel(y, fontsize=10)
+    return figure, panels[: len(names)]
 
 
 def _draw_series(

@@ -1,16 +1,11 @@
 """A study's results as rows of text, and those rows for the terminal, Markdown, LaTeX and CSV."""
 
-import csv
-import io
 import re
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from tune.terminal import printable
+from tune import plain_text
+from tune.findings import warnings
+from tune.plain_text import aligned, printable
 
 Results = dict[str, Any]
 Rows = list[list[str]]  # the first is the header
@@ -21,8 +16,11 @@ HEADINGS = {
     "test_track_f1": "test F1 by track",
     "cv_f1": "F1 on folds by take",
     "drummer_f1": "F1 on folds by drummer",
+    "validation_auc": "validation AUC",
+    "generator_auc": "AUC on folds by generator",
+    "test_auc": "test AUC",
 }
-LEGEND = "Macro F1: mean ± deviation over seeds [95% interval over tracks]."
+LEGEND = "Mean ± deviation over seeds [95% interval over tracks]. F1 is macro F1."
 UNCONVERGED = "†"
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"±": r"$\pm$", UNCONVERGED: r"$\dagger$"} | {char: f"\\{char}" for char in "&%$#_{}"}
@@ -72,13 +70,33 @@ def claim_rows(results: Results) -> Rows:
     ]
 
 
+def source_rows(results: Results) -> Rows:
+    entries = results["results"] + results["baselines"]
+    sources, seen = entries[0]["test_auc_by_source"], results["trained_sources"]
+    return [["model", *(source + " (unseen)" * (source not in seen) for source in sources)]] + [
+        [entry["name"], *(f"{auc:.3f}" for auc in entry["test_auc_by_source"].values())]
+        for entry in entries
+    ]
+
+
+def trial_rows(results: Results) -> Rows:
+    trials = results["trials"]
+    names = list(trials[0]["choice"]) if trials else []
+    return [["trial", *names, "validation F1", "outcome"]] + [
+        [str(number), *(str(trial["choice"][n]) for n in names), _plain(trial), trial["state"]]
+        for number, trial in enumerate(trials)
+    ]
+
+
+def heat_rows(results: Results) -> Rows:
+    heats = sorted(results["heats"], key=lambda heat: -(heat["validation_f1"] or 0))
+    rows = [[heat["name"], str(heat["steps"]), _plain(heat) or "failed"] for heat in heats]
+    return [["model", "steps", "validation F1"], *rows]
+
+
 def print_results(results: Results) -> None:
-    header, *rows = score_rows(results, intervals=("test_f1",))
-    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
     print(printable(title(results)), end="\n\n")
-    Console(width=240).print(table)
+    print(aligned(score_rows(results, intervals=("test_f1",))))
     first = results["results"][0]
     lines = ["", legend(results)]
     if results["trials"]:
@@ -86,7 +104,10 @@ def print_results(results: Results) -> None:
         choice = ", ".join(f"{name} {chosen[name]}" for name in results["trials"][0]["choice"])
         lines.append(f"The search chose {choice}.")
     lines += [f"{name} failed: {reason}" for name, reason in results["failed"].items()]
-    lines.append(f"Saved model ({first['name']}): {first['model']}")
+    if results["recommendation"]:
+        lines += ["", *results["recommendation"]]
+    else:
+        lines += [*warnings(results["findings"]), f"Saved model ({first['name']}): {first['model']}"]
     print("\n".join(map(printable, lines)))
 
 
@@ -125,9 +146,7 @@ def as_csv(results: Results) -> str:
     """Numbers in columns of their own, unrounded."""
     names, parts = score_names(results), ("mean", "std", "runs", "low", "high")
     facts = ("encoder", "network", "parameters", "data_fraction", "windows_trained", "converged")
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["model", "data", "bars", *facts, *(f"{n}_{p}" for n in names for p in parts)])
+    rows = [["model", "data", "bars", *facts, *(f"{n}_{p}" for n in names for p in parts)]]
     for entry in results["results"] + results["baselines"]:
         row = [entry["name"], results["data"], entry["settings"]["bars"], *map(entry.get, facts)]
         for score in map(entry["scores"].get, names):
@@ -136,13 +155,12 @@ def as_csv(results: Results) -> str:
                 if score
                 else [""] * 5
             )
-        writer.writerow(map(_inert, row))
-    return text.getvalue()
+        rows.append(row)
+    return plain_text.as_csv(rows)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-+=@]", cell) else cell
+def _plain(run: dict[str, Any]) -> str:
+    return "" if run["validation_f1"] is None else f"{run['validation_f1']:.3f}"
 
 
 def _score(score: dict[str, Any] | None, with_interval: bool) -> str:

@@ -1,6 +1,7 @@
 """One study's report: a self-contained page, its figures as PNG, and its table in three formats."""
 
 import base64
+import re
 from pathlib import Path
 
 import jinja2
@@ -9,6 +10,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tune.confusion_plot import confusion_figure
+from tune.findings import sections, warnings
+from tune.plain_text import as_csv
 from tune.report import figures, tables
 from tune.report.tables import Results, Rows
 from tune.results import read_curve, read_predictions
@@ -17,7 +20,7 @@ from tune.series import series_of
 from tune.stores import Stores
 
 MISJUDGED_TRACKS = 10
-FIGURES = ("scores", "sweep", "search", "learning", "confusion")
+FIGURES = ("scores", "sweep", "search", "learning", "confusion", "roc")
 
 
 def write_report(results: Results, stores: Stores) -> Path:
@@ -52,7 +55,11 @@ def write_report(results: Results, stores: Stores) -> Path:
         scores=tables.score_rows(results),
         differences=tables.difference_rows(results),
         claims=tables.claim_rows(results),
-        trials=_trial_rows(results),
+        trials=tables.trial_rows(results),
+        heats=tables.heat_rows(results),
+        sources=tables.source_rows(results),
+        warnings=warnings(results["findings"]),
+        findings=sections(results["findings"]),
         misjudged=misjudged_rows(predictions[first["name"]]),
         figures=images,
     )
@@ -64,7 +71,21 @@ def write_report(results: Results, stores: Stores) -> Path:
     }
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8")
+    _write_scores(results, stores, folder / "scores")
     return folder / "index.html"
+
+
+def _write_scores(results: Results, stores: Stores, folder: Path) -> None:
+    """For two classes: each model's score of every test track, from its first seed."""
+    for earlier in folder.glob("*.csv"):
+        earlier.unlink()
+    for entry in (entry for entry in results["results"] if "test_auc" in entry["scores"]):
+        tracks = read_predictions(stores, entry["run_ids"][0]).of_split("test").by_track()
+        scores = tracks.probabilities[:, tracks.positive].tolist()
+        rows = [("file_name", "score"), *zip(tracks.track.tolist(), scores, strict=True)]
+        folder.mkdir(exist_ok=True)
+        name = re.sub(r"\W+", "_", entry["name"])[:200]
+        (folder / f"{name}.csv").write_text(as_csv(rows), "utf-8")
 
 
 def misjudged_rows(predictions: Predictions) -> Rows:
@@ -93,30 +114,24 @@ def misjudged_rows(predictions: Predictions) -> Rows:
 def _draw(
     results: Results, shown: list[dict], predictions: dict[str, Predictions], stores: Stores
 ) -> dict[str, Figure]:
-    curves = {e["name"]: [read_curve(stores, run_id) for run_id in e["run_ids"]] for e in shown}
+    score = "validation_auc" if "validation_auc" in shown[0]["scores"] else "validation_f1"
+    curves = {e["name"]: [read_curve(stores, id, score) for id in e["run_ids"]] for e in shown}
     confusions = {
         e["name"]: predictions[e["name"]].of_split("test").confusion() / len(e["run_ids"])
         for e in shown
     }
     classes = predictions[shown[0]["name"]].classes
     drawn = {
-        "learning": figures.learning_figure(results, curves),
+        "learning": figures.learning_figure(results, curves, score),
         "confusion": confusion_figure(confusions, classes, tables.title(results)),
     }
     if results["sweep"]:
         drawn["sweep"] = figures.sweep_figure(results)
     else:
         drawn["scores"] = figures.scores_figure(results)
+    if "test_auc" in shown[0]["scores"]:
+        tracks = {e["name"]: predictions[e["name"]].of_split("test").by_track() for e in shown}
+        drawn["roc"] = figures.roc_figure(results, tracks)
     if results["trials"]:
         drawn["search"] = figures.search_figure(results)
     return drawn
-
-
-def _trial_rows(results: Results) -> Rows:
-    trials = results["trials"]
-    names = list(trials[0]["choice"]) if trials else []
-    rows = [["trial", *names, "validation F1", "outcome"]]
-    for number, trial in enumerate(trials):
-        score = "" if trial["validation_f1"] is None else f"{trial['validation_f1']:.3f}"
-        rows.append([str(number), *(str(trial["choice"][n]) for n in names), score, trial["state"]])
-    return rows

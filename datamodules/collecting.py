@@ -1,0 +1,76 @@
+"""Reading the labelled files of a folder or zip: by a table if it has one, or else by folders."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from datamodules import groove
+from datamodules.class_folders import list_class_folders
+from datamodules.corpus import Collection, Track
+from datamodules.folder import TABLE_SUFFIXES, Folder, open_folder
+from datamodules.label_table import MAX_TABLE_BYTES, read_table
+from datamodules.listing import Columns, Entry, Listing, with_one_spelling
+from datamodules.notes_cache import cache_path, read_files
+from datamodules.table_listing import FILE_COLUMNS, find_table, list_table
+from encoders.errors import InputError, naming
+from encoders.reader import MAX_FILE_BYTES, is_score, parse_notes
+from encoders.settings import Instrument
+
+SAMPLED_FILES = 25
+
+
+def collect(path: Path, columns: Columns, instrument: Instrument | None, cached: bool = True) -> Collection:
+    """`path` is a folder, a zip, or a table beside its files.
+
+    Groove without named columns gives the paper's selection, as a finished `Corpus`.
+    """
+    is_table = path.is_file() and path.suffix.lower() in (*TABLE_SUFFIXES, ".txt", ".xlsx")
+    root = path.parent if is_table else path
+    name = root.resolve().name if root.is_dir() else root.stem
+    with naming(path), open_folder(root) as opened:
+        folder = opened if is_table else opened.without_wrapping()
+        if table_name := path.name if is_table else find_table(folder):
+            with naming("" if is_table else table_name):
+                table = read_table(folder.read(table_name, MAX_TABLE_BYTES), FILE_COLUMNS)
+                if groove.is_grooves_table(table):
+                    if columns == Columns():
+                        return groove.papers_corpus(table, folder, name)
+                    table, columns = groove.for_other_labels(table, columns)
+                listing = list_table(table, folder, columns)
+        else:
+            listing = list_class_folders(folder, columns)
+        name += f" by {columns.label}" * bool(columns.label)
+        instrument = instrument or _instrument(listing.entries, folder)
+        return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
+
+
+def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
+    """Drums if most files have nothing else."""
+    votes: Counter[Instrument] = Counter()
+    for entry in entries[:: len(entries) // SAMPLED_FILES + 1]:
+        with suppress(InputError):
+            if is_score(entry.file):
+                votes["pitched"] += 1
+            else:
+                votes[parse_notes(folder.read(entry.file, MAX_FILE_BYTES), entry.file).instrument] += 1
+    return "drums" if votes["drums"] > votes["pitched"] else "pitched"
+
+
+def _read(
+    listing: Listing, folder: Folder, instrument: Instrument, name: str, cache: Path | None
+) -> Collection:
+    entries, skipped = with_one_spelling(listing.entries), dict(listing.skipped)
+    if any(entry.split for entry in entries):
+        skipped |= {e.file: "it has no split, and others have" for e in entries if not e.split}
+        entries = [entry for entry in entries if entry.split]
+    read, cached = read_files(folder, [entry.file for entry in entries], instrument, cache)
+    failed = {e.file: why for e, why in zip(entries, read, strict=True) if isinstance(why, str)}
+    tracks = tuple(
+        Track(entry.file, entry.label, entry.split, notes, {}, entry.group, entry.source)
+        for entry, notes in zip(entries, read, strict=True)
+        if not isinstance(notes, str)
+    )
+    if not tracks or len(tracks) < len(failed):
+        example = next((f". {file}: {why}" for file, why in (failed | skipped).items()), "")
+        raise InputError(f"only {len(tracks)} of its {len(entries)} files can be read{example}")
+    return Collection(name, tracks, skipped=skipped | failed, files_from_cache=cached)

@@ -1,0 +1,70 @@
+"""A step is a note, described by how it moves, where it falls and what it repeats.
+
+Nothing depends on the key, the tempo or the velocities, and times are on a grid of 24 per beat. A
+note's length is the time to the next onset, so that articulation hardly counts either.
+"""
+
+import numpy as np
+
+from encoders.encoder import Encoded, Encoder, Selection, Spec
+from encoders.notes import Notes
+from encoders.pitch_columns import COARSE
+from encoders.settings import EncoderSettings
+
+GRID = 24
+NOTE = ("onset", "bar", "in_bar", "bar_length", "duration", "pitch", "role")
+
+LONGEST_INTERVAL = 12
+LENGTHS = np.array([3, 4, 6, 8, 9, 12, 16, 18, 24, 36, 48, 72])
+BAR_LAGS, BEAT_LAGS = 7, 2
+_GROUPS = {
+    "interval": 2 * LONGEST_INTERVAL + 1,
+    "length": len(LENGTHS),
+    "place in beat": 12,
+    "beat": 4,
+    "bar": 8,
+    "bar length": 3,
+    "degree": 13,  # for drums, the part of the kit
+    "facts": 7,
+    # Whether a note starts so many bars or beats before, and has this length, pitch and motion.
+    "echo": 4 * (BAR_LAGS + BEAT_LAGS),
+    # The longest passage that ends here and was heard before: exactly or in outline, and whole bars,
+    # whole beats or any time earlier.
+    "repeat": 2 * 3,
+}
+INTERVAL, LENGTH, PLACE, BEAT, BAR, BAR_LENGTH, DEGREE, FACTS, ECHO, REPEAT, WIDTH = np.cumsum(
+    [0, *_GROUPS.values()]
+).tolist()
+
+
+class NoteContext(Encoder):
+    spec = Spec(width=WIDTH)
+
+    def __init__(self, settings: EncoderSettings) -> None:
+        super().__init__(settings)
+        self.columns = COARSE[settings.instrument]
+
+    def encode(self, notes: Notes) -> Encoded:
+        lines = np.rint(notes.bar_lines_beats * GRID)
+        onset = np.maximum(np.rint(notes.onset_beats * GRID), lines[notes.bar])
+        columns = {
+            "onset": onset,
+            "bar": notes.bar,
+            "in_bar": onset - lines[notes.bar],
+            "bar_length": np.diff(lines)[notes.bar].clip(1),
+            "duration": np.rint(notes.duration_beats * GRID).clip(0, 2**20),
+            "pitch": notes.pitch,
+            "role": self.columns.of_pitch[notes.pitch],
+        }
+        order = np.lexsort((notes.pitch, onset, notes.bar))
+        values = np.stack([columns[name] for name in NOTE], 1).astype(np.int32)[order]
+        return Encoded.from_bars(notes, values, notes.bar)
+
+    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
+        from encoders.note_context_loops import describe_windows  # numba is slow to import
+
+        first = np.flatnonzero(np.diff(steps.window, prepend=-1))
+        values = np.zeros((len(steps.index), WIDTH), np.float32)
+        ranges = steps.window_start[first], steps.window_end[first]
+        describe_windows(encoded.values, *ranges, first, self.settings.instrument == "drums", values)
+        return values, steps.index

@@ -1,0 +1,60 @@
+"""The one reader: MIDI or MusicXML, from a path or from bytes, to notes."""
+
+from pathlib import Path
+
+from encoders.errors import InputError, naming
+from encoders.midi import parse_midi
+from encoders.notes import Notes
+from encoders.settings import Instrument
+
+MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
+SCORE_SUFFIXES = (".mxl", ".musicxml", ".xml")
+MAX_FILE_BYTES = 16 * 2**20
+MAX_HOURS = 24
+
+
+def is_score(name: str) -> bool:
+    return name.lower().endswith(SCORE_SUFFIXES)
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a path in a folder is one that macOS or a tool left there, or leads out of it."""
+    return any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
+
+
+def is_music(name: str) -> bool:
+    return name.lower().endswith(MIDI_SUFFIXES + SCORE_SUFFIXES)
+
+
+def read_notes(path: Path, instrument: Instrument | None = None, track: str | None = None) -> Notes:
+    with naming(path):
+        return parse_notes(read_bytes(path), path.name, instrument, track)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{error.strerror}; give the path of a MIDI or MusicXML file") from None
+
+
+def parse_notes(
+    content: bytes, name: str, instrument: Instrument | None = None, track: str | None = None
+) -> Notes:
+    """The drums or the pitched notes. Without an `instrument`, drums if nothing else plays."""
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
+    if not content:
+        raise InputError("the file is empty; export or download it again")
+    if not is_score(name):
+        notes = parse_midi(content, instrument, track)
+    elif instrument == "drums":
+        raise InputError("drums are not read from MusicXML; export it as MIDI")
+    else:
+        from encoders.musicxml import parse_score  # music21 is an extra, and slow to import
+
+        notes = parse_score(content, track)
+    if notes.bar_lines_seconds[-1] > MAX_HOURS * 3600:
+        raise InputError(f"longer than the limit of {MAX_HOURS} hours; remove stray notes")
+    return notes

@@ -1,0 +1,31 @@
+"""Settings that decide how notes become steps."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+DEFAULT_TIMING_WEIGHT = 30.0
+
+Instrument = Literal["drums", "pitched"]
+
+
+class Settings(BaseModel):
+    """Base of every group of settings: immutable, finite, and with no unknown names."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class EncoderSettings(Settings):
+    encoder: str = "lrt_tbpe"
+    instrument: Instrument = "drums"
+    timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=1e6)
+    grammar: str = ""
+    """A grammar file's text, so that a saved model carries it. Empty for the built-in one."""
+    token_grid: int = Field(12, ge=4, le=96, multiple_of=4)
+    steps_per_second: int = Field(100, ge=1, le=1000)
+    velocity_bins: int = Field(0, ge=0, le=127)
+    max_events: int = Field(200, ge=2)
+
+    def of_encoder(self) -> "EncoderSettings":
+        """Without what a subclass adds, so that runs which encode alike compare equal."""
+        return EncoderSettings(**self.model_dump(include=set(EncoderSettings.model_fields)))
