@@ -6,7 +6,7 @@ import joblib
 import torch
 from cyclopts import App
 
-from benchmarks import pairs, preparation, training, whole_study
+from benchmarks import pairs, predicting, preparation, training, whole_study
 from encoders.errors import UsageError
 from tune.terminal import run_command
 
@@ -17,6 +17,8 @@ BENCHMARKS = {
     "time-to-f1": training.time_to_f1,
     "encoders": pairs.encoders,
     "pairs": pairs.pairs,
+    "best-pairs": pairs.best_pairs,
+    "predict": predicting.predicting,
     "study": whole_study.default_study,
 }
 QUICK = ("reading", "scaling", "throughput")
@@ -31,8 +33,8 @@ def benchmark(*names: str, data: str | None = None) -> None:
     Parameters
     ----------
     names
-        Any of reading, scaling, throughput, time-to-f1, encoders, pairs and study. By default
-        the first three.
+        Any of reading, scaling, throughput, time-to-f1, encoders, pairs, best-pairs, predict and
+        study. By default the first three.
     data
         Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
     """

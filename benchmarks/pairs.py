@@ -1,7 +1,7 @@
 """Every encoder, and every encoder with every network, on short and on ten-minute tracks."""
 
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -15,11 +15,11 @@ from benchmarks.preparation import seconds
 from benchmarks.track_lengths import corpora
 from benchmarks.training import run_baseline
 from encoders.encoder import Encoder
-from encoders.settings import EncoderSettings
-from encoders.midi import read_midi
 from encoders.note_tuple import NoteTuple
 from encoders.piano_roll import PianoRoll
+from encoders.reader import parse_notes
 from encoders.registry import ENCODERS, make_encoder
+from encoders.settings import EncoderSettings
 from encoders.tokens import Tokens
 from lightning_modules.network import BODIES
 from tune.worker_pool import default_worker_count
@@ -43,9 +43,19 @@ def encoders(data: str | None) -> Iterator[str]:
 
 
 def pairs(data: str | None) -> Iterator[str]:
+    return _time_pairs(data, product(ENCODERS, BODIES))
+
+
+def best_pairs(data: str | None) -> Iterator[str]:
+    """The melody paper's three cells, and the pairs of the shipped models."""
+    cells = product(["performance"], ["lstm", "gru", "mlstm"])
+    return _time_pairs(data, [*cells, ("beat_grid", "conv"), ("note_context", "conv")])
+
+
+def _time_pairs(data: str | None, names: Iterable[tuple[str, str]]) -> Iterator[str]:
     """Both sides are timed after their first steps, while every core is at work."""
     workers = default_worker_count()
-    models = [{"encoder": e, "network": n} for e, n in product(ENCODERS, BODIES)]
+    models = [{"encoder": e, "network": n} for e, n in names]
     study = {"trials": 0, "seeds": workers, "steps": OUR_STEPS, "checks": OUR_CHECKS}
     for length, folder in corpora(data):
         yield f"training on {length} tracks, in windows/s:"
@@ -64,7 +74,7 @@ def _each(files: list[Path], work: Callable[[Path], object]) -> None:
 
 
 def _encode(encoder: Encoder, file: Path) -> object:
-    return encoder.encode(read_midi(file))
+    return encoder.encode(parse_notes(file.read_bytes(), file.name, "drums"))
 
 
 def _peer(encoder: Encoder) -> tuple[str, Callable[[Path], object]]:

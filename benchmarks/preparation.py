@@ -11,18 +11,18 @@ from multiprocessing import get_context
 from pretty_midi import PrettyMIDI
 
 from datamodules.corpus import Corpus
-from datamodules.folder import folder_holding
-from datamodules.groove import TABLE
+from datamodules.folder import open_folder
 from datamodules.settings import DataSettings
 from datamodules.sources import groove_path, load_corpus
 from datamodules.window_datamodule import WindowDataModule, encode_corpus
+from encoders.reader import MAX_FILE_BYTES
 
 
 def reading(data: str | None) -> Iterator[str]:
     corpus = load_corpus(data)
-    with folder_holding(TABLE, groove_path(data)) as folder:
-        files = [folder / track.name for track in corpus.tracks]
-        peer = seconds(lambda: [PrettyMIDI(io.BytesIO(file.read_bytes())) for file in files], 2)
+    with open_folder(groove_path(data)) as opened:
+        files = [opened.without_wrapping().read(t.name, MAX_FILE_BYTES) for t in corpus.tracks]
+    peer = seconds(lambda: [PrettyMIDI(io.BytesIO(file)) for file in files], 2)
     ours = seconds(lambda: encode_corpus(load_corpus(data), DataSettings()))
     yield (
         f"reading and encoding {len(files)} tracks as lrt_tbpe: {ours:.2f} s; "

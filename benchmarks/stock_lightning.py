@@ -1,8 +1,7 @@
 """The baseline: our models written the usual Lightning way, and trained with the paper's recipe.
 
-`nn.TransformerEncoder` or `nn.LSTM`, batches of 128 padded to the longest, a DataLoader, the
-default Trainer and all cores. Two things favour it: every window is a tensor before the clock
-starts, and the LSTM is not packed, which is its fast path.
+torch's own layers, batches of 128 padded to the longest, a DataLoader, the default Trainer and all
+cores. In its favour, every window is a tensor before the clock starts.
 """
 
 import json
@@ -23,12 +22,11 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 from torchmetrics.classification import MulticlassF1Score
 
+from benchmarks.stock_bodies import STOCK_BODIES
 from datamodules.sources import load_corpus
 from datamodules.window_datamodule import WindowDataModule
 from encoders.encoder import Spec
-from lightning_modules.inputs import embedding
-from lightning_modules.network import REFERENCE_BPM
-from lightning_modules.positions import positional_encoding
+from lightning_modules.inputs import REFERENCE_BPM, Inputs
 from lightning_modules.settings import RunSettings
 
 WARM_UP_STEPS = 2
@@ -37,25 +35,9 @@ WARM_UP_STEPS = 2
 class StockClassifier(LightningModule):
     def __init__(self, spec: Spec, settings: RunSettings, class_weights: Tensor) -> None:
         super().__init__()
-        self.spec, self.settings, width = spec, settings, settings.width
-        self.embed, input_width = embedding(spec)
-        if settings.network == "transformer":
-            self.project = nn.Sequential(nn.Linear(input_width, width), nn.ReLU())
-            self.position = positional_encoding(spec, width)
-            layer = nn.TransformerEncoderLayer(
-                width, settings.heads, settings.feedforward, settings.dropout, batch_first=True
-            )
-            self.encoder = nn.TransformerEncoder(layer, settings.layers)
-        else:
-            self.lstm = nn.LSTM(
-                input_width + spec.path_width,
-                width,
-                settings.layers,
-                batch_first=True,
-                dropout=settings.dropout,
-                bidirectional=True,
-            )
-            width *= 2
+        self.settings, self.inputs = settings, Inputs(spec, settings)
+        self.body: Any = STOCK_BODIES[settings.network](spec, settings, self.inputs.width)
+        width = self.body.width
         self.head = nn.Sequential(
             nn.LayerNorm(width + 1),
             nn.Dropout(settings.dropout),
@@ -65,13 +47,8 @@ class StockClassifier(LightningModule):
         self.f1 = MulticlassF1Score(len(class_weights))
 
     def forward(self, x: Tensor, positions: Tensor, lengths: Tensor, bpm: Tensor) -> Tensor:
-        x = self.embed(x)
         padding = torch.arange(x.shape[1], device=x.device) >= lengths[:, None]
-        if self.settings.network == "transformer":
-            position = self.position(positions.flatten(0, 1)).unflatten(0, x.shape[:2])
-            x = self.encoder(self.project(x) + position, src_key_padding_mask=padding)
-        else:
-            x, _ = self.lstm(torch.cat([x, positions], 2) if self.spec.path_width else x)
+        x = self.body(self.inputs(x), positions, padding)
         if self.settings.pooling == "last":
             pooled = x[torch.arange(len(x)), lengths - 1]
         else:
@@ -121,12 +98,13 @@ class Stopwatch(Callback):
 
 
 def loader(data: WindowDataModule, windows: np.ndarray, shuffle: bool) -> DataLoader:
-    items = []
-    for batch in data.encoded.batches(windows, 256, 1, data.corpus.labels):
-        parts = batch.grouped(batch.values), batch.grouped(batch.positions)
-        facts = batch.lengths, batch.bpm, batch.labels
-        for x, position, length, *rest in zip(*parts, *facts, strict=True):
-            items.append((x[0, :length].clone(), position[0, :length].clone(), length, *rest))
+    facts = zip(windows["bpm"], data.corpus.labels[windows["track"]], strict=True)
+    items = [
+        tuple(map(torch.tensor, (values, positions, len(values), bpm, label)))
+        for (values, positions), (bpm, label) in zip(
+            data.encoded.arrays(windows), facts, strict=True
+        )
+    ]
     return DataLoader(items, 128, shuffle, collate_fn=_pad)  # type: ignore[arg-type]
 
 

@@ -2,14 +2,16 @@ description: "The shipped drum model: small convolutions over beats, heavily aug
 settings:
   encoder: beat_grid
   network: conv
-  members: 4
+  members: 5
   layers: 2
   width: 48
   pooling: mean_max
   dropout: 0.15
-  steps: 800
-  learning_rate: 0.012
-  weight_decay: 0.4
+  steps: 1000
+  learning_rate: 0.008
+  weight_decay: 0.8
+  class_balance: 0.3
+  loss_balance: 0
   checks: 6
   keep: last
   calibrate: true
@@ -17,7 +19,7 @@ settings:
   vary_kit: 0.15
   vary_bars: 0.3
   swap_parts: 0.3
-  programmed: 0.15
-  generated_loops: 0.25
+  programmed: 0.08
+  generated_loops: 0.16
 folds: [take, drummer]
 seeds: 3

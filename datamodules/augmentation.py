@@ -1,6 +1,7 @@
 """Changes to a batch's notes that should leave each window's label as it is."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -66,7 +67,9 @@ def augment(
     return excerpts
 
 
-def swap_parts(excerpts: Excerpts, labels: np.ndarray, chance: float, random: Generator) -> Excerpts:
+def swap_parts(
+    excerpts: Excerpts, labels: np.ndarray, chance: float, random: Generator
+) -> Excerpts:
     """Take some voices from another window of the batch that has the same class and bars."""
     count, window = len(excerpts), excerpts.window
     order = np.lexsort((random.random(count), labels))
@@ -81,7 +84,9 @@ def swap_parts(excerpts: Excerpts, labels: np.ndarray, chance: float, random: Ge
     voice = _VOICE_OF_PITCH[excerpts.pitch]
     own, given = excerpts.keep(~takes[window, voice]), excerpts.take(gives[window, voice])
     given = replace(given, window=taker[given.window])
-    joined = {name: np.append(getattr(own, name), getattr(given, name)) for name in NOTE_COLUMNS}
+    joined: dict[str, Any] = {
+        name: np.append(getattr(own, name), getattr(given, name)) for name in NOTE_COLUMNS
+    }
     return replace(excerpts, **joined)
 
 

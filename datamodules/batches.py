@@ -116,8 +116,21 @@ class EncodedTracks:
         """Every window once, in batches of similar lengths. `order` refers to `windows`."""
         by_length = np.argsort(self.lengths(windows), kind="stable")
         for chosen in np.split(by_length, range(size, len(windows), size)):
-            batch = self.batch(windows[chosen], group_size, None if labels is None else labels[chosen])
+            batch = self.batch(
+                windows[chosen], group_size, None if labels is None else labels[chosen]
+            )
             yield replace(batch, order=torch.from_numpy(chosen)[batch.order])
+
+    def arrays(self, windows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each window's values and positions, without padding."""
+        found = {}
+        for batch in self.batches(windows, 256, 1):
+            for place, end, length in torch.stack(
+                [batch.order, batch.last_steps + 1, batch.lengths], 1
+            ).tolist():
+                steps = slice(end - length, end)
+                found[place] = batch.values[steps].numpy(), batch.positions[steps].numpy()
+        return [found[place] for place in range(len(windows))]
 
     def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         offset, bar_starts = self._first_bar[windows["track"]], self.encoded.bar_starts

@@ -1,7 +1,5 @@
 """Reading the labelled files of a folder or zip: by a table if it has one, or else by folders."""
 
-from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 from datamodules import groove
@@ -19,7 +17,9 @@ from encoders.settings import Instrument
 SAMPLED_FILES = 25
 
 
-def collect(path: Path, columns: Columns, instrument: Instrument | None, cached: bool = True) -> Collection:
+def collect(
+    path: Path, columns: Columns, instrument: Instrument | None, cached: bool = True
+) -> Collection:
     """`path` is a folder, a zip, or a table beside its files.
 
     Groove without named columns gives the paper's selection, as a finished `Corpus`.
@@ -46,14 +46,17 @@ def collect(path: Path, columns: Columns, instrument: Instrument | None, cached:
 
 def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
     """Drums if most files have nothing else."""
-    votes: Counter[Instrument] = Counter()
-    for entry in entries[:: len(entries) // SAMPLED_FILES + 1]:
-        with suppress(InputError):
-            if is_score(entry.file):
-                votes["pitched"] += 1
-            else:
-                votes[parse_notes(folder.read(entry.file, MAX_FILE_BYTES), entry.file).instrument] += 1
-    return "drums" if votes["drums"] > votes["pitched"] else "pitched"
+
+    def has(instrument: Instrument, name: str) -> bool:
+        try:
+            return bool(parse_notes(folder.read(name, MAX_FILE_BYTES), name, instrument))
+        except InputError:
+            return False
+
+    sample = [entry.file for entry in entries[:: len(entries) // SAMPLED_FILES + 1]]
+    pitched = {name for name in sample if is_score(name) or has("pitched", name)}
+    drums = [name for name in sample if name not in pitched and has("drums", name)]
+    return "drums" if len(drums) > len(pitched) else "pitched"
 
 
 def _read(

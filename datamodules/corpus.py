@@ -109,7 +109,9 @@ class Corpus(Collection):
         for track in self.tracks:
             notes = track.notes
             facts = [value for value in vars(track).values() if value is not notes]
-            digest.update(repr((facts, len(notes), notes.instrument, *map(str, notes.metres))).encode())
+            digest.update(
+                repr((facts, len(notes), notes.instrument, *map(str, notes.metres))).encode()
+            )
             for array in (
                 *(notes.onset_beats, notes.duration_beats, notes.pitch, notes.velocity),
                 *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm),

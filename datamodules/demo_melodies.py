@@ -41,7 +41,9 @@ def _tune(form: str, widest_step: int, random: np.random.Generator) -> Notes:
     """Each letter of `form` is a bar."""
     beats, bars, degree = int(random.integers(2, 5)), {}, 7
     for letter in dict.fromkeys(form):
-        rhythm = [n for beat in random.integers(len(BEAT_RHYTHMS), size=beats) for n in BEAT_RHYTHMS[beat]]
+        rhythm = [
+            n for beat in random.integers(len(BEAT_RHYTHMS), size=beats) for n in BEAT_RHYTHMS[beat]
+        ]
         steps = random.integers(-widest_step, widest_step + 1, len(rhythm))
         degrees = np.abs(degree + steps.cumsum()) % 15
         bars[letter], degree = np.c_[rhythm, 12 * (degrees // 7) + SCALE[degrees % 7]], degrees[-1]
@@ -51,7 +53,7 @@ def _tune(form: str, widest_step: int, random: np.random.Generator) -> Notes:
         duration,
         pitch + random.integers(52, 62),
         np.full(len(pitch), 80),
-        TempoMap.constant(random.integers(80, 140)),
+        TempoMap.constant(int(random.integers(80, 140))),
         (Metre(beats, 4),),
         "pitched",
     )

@@ -1,7 +1,7 @@
 """Tracks that are nearly the same music, and so must not be on two sides of a split.
 
 Two tracks are near-duplicates if they share most of their short passages, in any key and tempo. Two
-drum tracks also are if their average bars are alike at the same tempo, as the takes of a groove are.
+drum tracks also are if their average bars are alike at the same tempo, as a groove's takes are.
 """
 
 from collections.abc import Iterator, Sequence

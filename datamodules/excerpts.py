@@ -60,7 +60,9 @@ class Excerpts:
 
         cut_short = kinds[:, 2] != 4 * kinds[:, 0] / kinds[:, 1]
         changes = np.append(True, np.diff(kinds[:, :2], axis=0).any(1) | cut_short[:-1])
-        metres = [Metre(int(n), int(d), at) for n, d, at in np.c_[kinds[:, :2], lines[:-1]][changes]]
+        metres = [
+            Metre(int(n), int(d), at) for n, d, at in np.c_[kinds[:, :2], lines[:-1]][changes]
+        ]
         latest = beats - ANTICIPATION_BEATS - _JUST_INSIDE
         onset = np.maximum(np.minimum(self.onset_beats, latest), _JUST_INSIDE - ANTICIPATION_BEATS)
         notes = Notes.arrange(
@@ -86,18 +88,24 @@ class ExcerptSource:
         }
         self._kinds = np.concatenate([_kind_of_each_bar(notes) for notes in tracks])
         first_bars = np.cumsum([0] + [notes.bar_count for notes in tracks])
-        bar = np.concatenate([notes.bar + at for notes, at in zip(tracks, first_bars, strict=False)])
+        bar = np.concatenate(
+            [notes.bar + at for notes, at in zip(tracks, first_bars, strict=False)]
+        )
         self._first_bar = first_bars[windows["track"]] + windows["first_bar"]
         self._bar_count = windows["end_bar"] - windows["first_bar"]
         self._first_note = np.searchsorted(bar, self._first_bar)
-        self._note_count = np.searchsorted(bar, self._first_bar + self._bar_count) - self._first_note
+        self._note_count = (
+            np.searchsorted(bar, self._first_bar + self._bar_count) - self._first_note
+        )
         lines = np.concatenate([notes.bar_lines_beats[:-1] for notes in tracks])
         self._start_beats = lines[self._first_bar]
 
     def cut(self, chosen: np.ndarray) -> Excerpts:
         counts = self._note_count[chosen]
         window = np.arange(len(chosen)).repeat(counts)
-        rows = np.arange(len(window)) + (self._first_note[chosen] - counts.cumsum() + counts)[window]
+        rows = (
+            np.arange(len(window)) + (self._first_note[chosen] - counts.cumsum() + counts)[window]
+        )
         bar = np.arange(self._bar_count[chosen].max())
         bars = self._kinds.take(self._first_bar[chosen, None] + bar, axis=0, mode="clip")
         bars[:, :, 2] *= bar < self._bar_count[chosen, None]

@@ -52,7 +52,9 @@ def read_table(content: bytes, known: Sequence[str]) -> Table:
     for separator in _SEPARATORS:
         rows = _rows(text, separator)
         for index, (_, cells) in enumerate(rows):
-            if sum(map(bool, cells)) > 1 and set(header := list(map(column_name, cells))) & set(known):
+            if sum(map(bool, cells)) > 1 and set(header := list(map(column_name, cells))) & set(
+                known
+            ):
                 return Table(header, _body(rows[index + 1 :], header))
     raise InputError(f"no header row has a {known[0]} column; add one such as {known[0]},label")
 

@@ -20,7 +20,7 @@ rock:
         bars: "X.X. X...Xx.. X?.?X?.? X?.?X?.? X..xX... X..xXx.. Xx..Xx.. X..x.x.? Xx.x.x.? xxxx
                X.....x.X....... X.x....xX.?..... X.?....xX.x...?. X..x..x.X.?..... X...Xx..|X..xXx.?"
       - &crash {drums: [49, 57], chance: 0.25, bars: "X... X...|...."}
-      - &extra {drums: [54, 54, 70, 69, 82], chance: 0.15, bars: ".X.X XoXoXoXo xoooXoooxoooXooo"}
+      - &extra {drums: [54, 54, 70, 69, 82], chance: 0.25, bars: ".X.X xxxx XoXoXoXo xoooXoooxoooXooo"}
       - &clap {drums: [39], chance: 0.1, bars: ".X.X ...X ..Xx..X."}
       - {drums: [44], chance: 0.1, bars: ".x.x xxxx"}
       - &toms {drums: [41, 43, 45, 47, 48, 50], chance: 0.12, bars: "......xx ....|......xx .......x ...?..?x"}
@@ -64,7 +64,7 @@ funk:
                X......xX..x.?.. X.?....x.x...x.? Xx....x..xx....? X.x.......x.....|..xx......x...?."
       - *extra
       - *clap
-      - &funk_congas {drums: [62, 63, 64, 56], chance: 0.08, bars: "..?x..?.?.x...??"}
+      - &funk_congas {drums: [62, 63, 64, 56], chance: 0.15, bars: "..?x..?.?.x...??"}
       - *toms
   - weight: 3 # a plain backbeat over a syncopated kick
     bpm: [84, 124]
@@ -83,6 +83,7 @@ jazz:
         bars: "..?..?..?..? ..?..?..?..? .....x...... ..x......x.. ...x .o.o .x.x ....??..?.?? .....x..?...|..x.....?..? ...x.......x"
       - &feathered {drums: [36], chance: 0.8, bars: "oooo o.o. x... x.x. x....?..?..? x.......x... o....?o....? ..?..?..?..x"}
       - {drums: [43, 45, 48], chance: 0.08, bars: ".........x.x"}
+      - {drums: [70, 69, 82, 54], chance: 0.15, bars: ".x.x xxxx x..X.xx..X.x"}
   - weight: 2.5 # on the hi-hat
     bpm: [90, 220]
     parts:

@@ -1,4 +1,4 @@
-"""Reading a corpus's files through a cache. It goes by their content, so it can't be out of date."""
+"""Reading a corpus's files through a cache. It goes by their content, so it is never stale."""
 
 import hashlib
 import json

@@ -61,7 +61,9 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
         found = files.find(written)
         mentioned.update(found)
         if len(found) != 1:
-            cause = f"{len(found)} files have this name" if found else "no such MIDI or MusicXML file"
+            cause = (
+                f"{len(found)} files have this name" if found else "no such MIDI or MusicXML file"
+            )
             skipped[written or f"line {line}"] = f"{cause} (line {line} of the table)"
         elif _NO_VALUE.fullmatch(label.lower()):
             skipped[found[0]] = f"it has no label (line {line} of the table)"

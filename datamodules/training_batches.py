@@ -29,7 +29,9 @@ class TrainingBatches:
             added["track"] += len(self._tracks)
             self._tracks += loops
             windows = np.concatenate([windows, added])
-            probabilities = np.append((1 - share) * probabilities, [share / len(added)] * len(added))
+            probabilities = np.append(
+                (1 - share) * probabilities, [share / len(added)] * len(added)
+            )
         self._windows, self._probabilities = windows, probabilities
         weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
@@ -44,6 +46,8 @@ class TrainingBatches:
                 yield encoded.batch(windows[chosen], group_size, labels)
                 continue
             generated = chosen >= self._real_count
-            notes, varied = augment(source.cut(chosen), labels, generated, settings, random).to_track()
+            notes, varied = augment(
+                source.cut(chosen), labels, generated, settings, random
+            ).to_track()
             track = EncodedTracks.encode(encoded.encoder, [notes], ["a training batch"])
             yield track.batch(varied, group_size, labels)

@@ -11,8 +11,8 @@ from datamodules.corpus import Corpus, Fold
 from datamodules.sampling import keep_fraction
 from datamodules.settings import DataSettings
 from datamodules.training_batches import TrainingBatches
-from encoders.settings import EncoderSettings
 from encoders.registry import make_encoder
+from encoders.settings import EncoderSettings
 
 EVALUATION_BATCH_SIZE = 128
 
@@ -47,7 +47,9 @@ class WindowDataModule(LightningDataModule):
         self.spec = self.encoded.encoder.spec
         bars, hop, splits = settings.bars, settings.hop, corpus.splits(fold)
         self.windows = {"train": self._fraction(corpus.windows(bars, splits.pop("train"), hop))}
-        self.windows |= {s: corpus.scored_windows(bars, tracks, hop) for s, tracks in splits.items()}
+        self.windows |= {
+            s: corpus.scored_windows(bars, tracks, hop) for s, tracks in splits.items()
+        }
         length = self.encoded.lengths(self.windows["train"]).mean()
         self.group_size = group_size(settings.batch_size, length)
         self._training = TrainingBatches(corpus, self.windows["train"], settings)
@@ -82,6 +84,4 @@ class SplitBatches:
 
     def __iter__(self) -> Iterator[Batch]:
         data, labels = self.data, self.data.corpus.labels[self.windows["track"]]
-        return data.encoded.batches(
-            self.windows, EVALUATION_BATCH_SIZE, data.group_size, labels
-        )
+        return data.encoded.batches(self.windows, EVALUATION_BATCH_SIZE, data.group_size, labels)

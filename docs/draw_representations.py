@@ -10,14 +10,14 @@ from datamodules.batches import EncodedTracks
 from datamodules.sources import load_corpus
 from datamodules.windows import cut_windows
 from encoders.drum_kit import drum_name
-from encoders.settings import EncoderSettings
 from encoders.registry import ENCODERS, make_encoder
+from encoders.settings import EncoderSettings
 
 SHOWN_TOKENS = 9
 
 notes = next(track.notes for track in load_corpus("demo").tracks if track.label == "rock")
 window = cut_windows([notes], 2)[:1]
-figure = Figure((11, 11.5), dpi=100, layout="constrained")
+figure = Figure((11, 15.5), dpi=100, layout="constrained")
 encoders = {name: make_encoder(EncoderSettings(encoder=name)) for name in ENCODERS}
 heights = [1.6] + [0.55 if encoder.spec.vocabulary else 2 for encoder in encoders.values()]
 top, *panels = figure.subplots(len(heights), height_ratios=heights)
@@ -30,12 +30,14 @@ top.set(xlim=(0.9, 9), ylim=(-0.6, len(pitches) - 0.4), xlabel="beat")
 top.set_title(f"Two bars of a generated rock groove: {played.sum()} hits", loc="left")
 
 for axes, (name, encoder) in zip(panels, encoders.items(), strict=True):
-    batch = EncodedTracks(encoder, [notes], ["demo"]).batch(window, 1)
-    values, positions = batch.values[batch.real].numpy(), batch.positions[batch.real].numpy()
+    [(values, positions)] = EncodedTracks.encode(encoder, [notes], ["demo"]).arrays(window)
     if encoder.spec.vocabulary:
         tokens = [encoder.names[token] for token in values]
         kinds = ["Drum", "Velocity", "Duration", "Off"]
-        colours = [max((i + 1 for i, k in enumerate(kinds) if k in t), default=0) for t in tokens]
+        colours = [
+            max((i + 1 for i, k in enumerate(kinds) if k in t.replace("NoteOn", "Drum")), default=0)
+            for t in tokens
+        ]
         axes.imshow([colours], cmap="tab10", vmin=-0.5, vmax=9.5, aspect="auto")
         axes.set_xticks([])
         axes.set_xlabel("  ".join(tokens[:SHOWN_TOKENS]) + " ...", loc="left", fontsize=8)

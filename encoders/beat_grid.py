@@ -32,7 +32,7 @@ class BeatGrid(Encoder):
         bar_starts = np.append(0, np.cumsum(beats))
         # A step starts one slot early, so that a beat which is played early stays in its step.
         last_slot = beats[notes.bar] * SLOTS - 1
-        place = ((notes.onset_beats - lines[notes.bar]) * SLOTS + 1).clip(0, last_slot)
+        place = ((notes.onset_beats - lines[notes.bar]) * SLOTS + 1).round(6).clip(0, last_slot)
         slot = np.r_[np.floor(place), np.ceil(place)].astype(int)
         share = np.r_[1 - place % 1, place % 1]
 

@@ -18,7 +18,7 @@ MAX_CANDIDATES = 20_000
 
 
 class Rules(NamedTuple):
-    """Segment `s` has the splits `first_split[s]:first_split[s + 1]`, and a split its parts alike."""
+    """Segment `s` has the splits `first_split[s]:first_split[s + 1]`, and a split its parts."""
 
     flam_weight: np.ndarray
     first_split: np.ndarray

@@ -13,11 +13,15 @@ def melody(notes: Notes, bars: int = MELODY_BARS) -> Notes:
     first, lines = notes.first_full_bar, notes.bar_lines_beats
     sounding_bars = np.searchsorted(lines, (notes.onset_beats + notes.duration_beats).max()) - first
     if sounding_bars < bars:
-        raise InputError(f"the tune has only {sounding_bars} bars, and {bars} are needed; see --bars")
+        raise InputError(
+            f"the tune has only {sounding_bars} bars, and {bars} are needed; see --bars"
+        )
     onset, end, pitch = notes.onset_beats, notes.onset_beats + notes.duration_beats, notes.pitch
     top: list[int] = []
     for note in np.flatnonzero(np.diff(onset, append=np.inf) > 0):  # the highest of each onset
-        under_a_held_note = top and end[top[-1]] > onset[note] + 1e-6 and pitch[top[-1]] > pitch[note]
+        under_a_held_note = (
+            top and end[top[-1]] > onset[note] + 1e-6 and pitch[top[-1]] > pitch[note]
+        )
         if not under_a_held_note:
             top.append(int(note))
     start, stop = lines[first], lines[min(first + bars, notes.bar_count)]

@@ -50,7 +50,9 @@ def parse_score(content: bytes, part: str | None = None) -> Notes:
     if part is not None:
         names = [(p.partName or "").strip().casefold() for p in parts]
         numbered = enumerate(zip(parts, names, strict=True), 1)
-        parts = [p for number, (p, name) in numbered if part.strip().casefold() in (name, str(number))]
+        parts = [
+            p for number, (p, name) in numbered if part.strip().casefold() in (name, str(number))
+        ]
         if not parts:
             raise InputError(f"it has no part '{part}'; give --track a number up to {len(names)}")
     return _lay_out(list(_played(_written(parts))))
@@ -118,7 +120,9 @@ def _written(parts: list[Any]) -> list[_Bar]:
         bars.append(
             _Bar(
                 metre,
-                max((_beats(e.offset) + _beats(e.quarterLength) for e in events), default=_beats(0)),
+                max(
+                    (_beats(e.offset) + _beats(e.quarterLength) for e in events), default=_beats(0)
+                ),
                 [note for event in events for note in _notes(event)],
                 next((bpm for bpm in tempi if bpm and bpm > 0), None),
                 getattr(opening, "direction", "") == "start",

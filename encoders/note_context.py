@@ -28,8 +28,8 @@ _GROUPS = {
     "facts": 7,
     # Whether a note starts so many bars or beats before, and has this length, pitch and motion.
     "echo": 4 * (BAR_LAGS + BEAT_LAGS),
-    # The longest passage that ends here and was heard before: exactly or in outline, and whole bars,
-    # whole beats or any time earlier.
+    # The longest passage that ends here and was heard before: exactly or in outline, and whole
+    # bars, whole beats or any time earlier.
     "repeat": 2 * 3,
 }
 INTERVAL, LENGTH, PLACE, BEAT, BAR, BAR_LENGTH, DEGREE, FACTS, ECHO, REPEAT, WIDTH = np.cumsum(
@@ -66,5 +66,7 @@ class NoteContext(Encoder):
         first = np.flatnonzero(np.diff(steps.window, prepend=-1))
         values = np.zeros((len(steps.index), WIDTH), np.float32)
         ranges = steps.window_start[first], steps.window_end[first]
-        describe_windows(encoded.values, *ranges, first, self.settings.instrument == "drums", values)
+        describe_windows(
+            encoded.values, *ranges, first, self.settings.instrument == "drums", values
+        )
         return values, steps.index

@@ -195,7 +195,9 @@ def _bar_lines(metres: tuple[Metre, ...], until_beats: float) -> np.ndarray:
     next_starts = [metre.start_beats for metre in metres[1:]] + [np.inf]
     for metre, next_start in zip(metres, next_starts, strict=True):
         beats = min(next_start, until_beats) - metre.start_beats
-        bars = max(int(np.ceil(beats / metre.bar_beats - _ROUNDING * (next_start < until_beats))), 1)
+        bars = max(
+            int(np.ceil(beats / metre.bar_beats - _ROUNDING * (next_start < until_beats))), 1
+        )
         bars_so_far += bars
         if bars_so_far > MAX_BARS:
             raise InputError(

@@ -25,7 +25,7 @@ def choose_tracks(
 ) -> tuple[list[Track], Instrument, tuple[str, ...]]:
     """The tracks to read, what they are, and what to tell the user about the choice.
 
-    Without an `instrument`, it is drums if nothing else plays.
+    Without an `instrument`, it is drums if there are any.
     """
     tracks = [track for track in score.tracks if len(track.notes)]
     if not tracks:
@@ -33,14 +33,16 @@ def choose_tracks(
     tracks = tracks if wanted is None else _named(tracks, wanted)
     drums = _drums(tracks, score.tpq)
     others = [track for track in tracks if not any(track is drum for drum in drums)]
-    instrument = instrument or ("pitched" if others else "drums")
+    instrument = instrument or ("drums" if drums else "pitched")
     if wanted is not None:
         return tracks, instrument, ()
     if instrument == "pitched":
-        # A guess may never take the only part away from someone who asked for pitches.
-        if pitched := others or [track for track in tracks if not track.is_drum]:
-            return pitched, instrument, ()
-        raise InputError("it has only drums, and pitched notes are needed; use a drum model")
+        if not others:
+            raise InputError(
+                "it has only drums, and pitched notes are needed; use a drum model, or name a "
+                f"track with --track ({_listing(tracks)})"
+            )
+        return others, instrument, ()
     if not drums:
         raise InputError(
             "no drums: nothing is on MIDI channel 10, and no track looks like a kit; "

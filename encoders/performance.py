@@ -1,7 +1,7 @@
 """Performance events (Oore et al. 2018), as in J. Guo's entry to the CSMT 2020 data challenge.
 
 Id 0 pads and id 1 ends a window. Then come 88 note-ons, 88 note-offs, a time shift for each step up
-to one second, and the velocity bins. A note lasts at least one step. A window is cut at `max_events`.
+to one second, and the velocity bins. A note lasts a step or more. Windows stop at `max_events`.
 """
 
 from collections import defaultdict, deque
@@ -24,6 +24,16 @@ class Performance(Encoder):
         self.columns = EXACT["pitched"]  # for drums too
         self.first_bin = FIRST_SHIFT + settings.steps_per_second
         self.spec = Spec(vocabulary=self.first_bin + settings.velocity_bins)
+
+    @property
+    def names(self) -> list[str]:
+        """What each id means."""
+        keys, settings = range(LOWEST_KEY, HIGHEST_KEY + 1), self.settings
+        return [
+            *("PAD", "END", *(f"Note{way}_{key}" for way in ("On", "Off") for key in keys)),
+            *(f"TimeShift_{step + 1}" for step in range(settings.steps_per_second)),
+            *(f"Velocity_{number}" for number in range(settings.velocity_bins)),
+        ]
 
     def encode(self, notes: Notes) -> Encoded:
         rate, bins, count = self.settings.steps_per_second, self.settings.velocity_bins, len(notes)

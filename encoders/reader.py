@@ -1,8 +1,8 @@
-"""The one reader: MIDI or MusicXML, from a path or from bytes, to notes."""
+"""The one reader: MIDI or MusicXML, to notes."""
 
 from pathlib import Path
 
-from encoders.errors import InputError, naming
+from encoders.errors import InputError
 from encoders.midi import parse_midi
 from encoders.notes import Notes
 from encoders.settings import Instrument
@@ -26,11 +26,6 @@ def is_music(name: str) -> bool:
     return name.lower().endswith(MIDI_SUFFIXES + SCORE_SUFFIXES)
 
 
-def read_notes(path: Path, instrument: Instrument | None = None, track: str | None = None) -> Notes:
-    with naming(path):
-        return parse_notes(read_bytes(path), path.name, instrument, track)
-
-
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
@@ -42,7 +37,7 @@ def read_bytes(path: Path) -> bytes:
 def parse_notes(
     content: bytes, name: str, instrument: Instrument | None = None, track: str | None = None
 ) -> Notes:
-    """The drums or the pitched notes. Without an `instrument`, drums if nothing else plays."""
+    """The drums or the pitched notes. Without an `instrument`, the drums if there are any."""
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
     if not content:

@@ -2,12 +2,12 @@
 
 from encoders.beat_grid import BeatGrid
 from encoders.encoder import Encoder
-from encoders.note_context import NoteContext
-from encoders.performance import Performance
-from encoders.settings import EncoderSettings
 from encoders.lrt import Lrt, LrtWithPaths
+from encoders.note_context import NoteContext
 from encoders.note_tuple import NoteTuple
+from encoders.performance import Performance
 from encoders.piano_roll import Roll30, Roll50
+from encoders.settings import EncoderSettings
 from encoders.tokens import MidiLike, Remi, Structured, Tsd
 
 ENCODERS: dict[str, type[Encoder]] = {

@@ -52,7 +52,9 @@ class Tokens(Encoder):
         ticks = np.floor(notes.onset_beats * grid + 0.5)
         track: Any = symusic.Track(is_drum=self.drums)
         track.notes = symusic.Note.from_numpy(
-            self._place(ticks - lines[first_bar], lines[first_bar:] - lines[first_bar]).astype(np.int32),
+            self._place(ticks - lines[first_bar], lines[first_bar:] - lines[first_bar]).astype(
+                np.int32
+            ),
             np.rint(notes.duration_beats * grid).clip(1, 2**20).astype(np.int32),
             (_KIT_PITCH if self.drums else KEY_OF_PITCH.astype(np.int8))[notes.pitch],
             notes.velocity.astype(np.int8),

@@ -1,1 +1,27 @@
-"""The `groovetree` command."""
+"""Machine learning on MIDI: parse, encode, run a study, and use its model. See docs/python.md."""
+
+from encoders.errors import InputError
+from groovetree.api import (
+    encode,
+    evaluate,
+    inspect,
+    load_corpus,
+    load_model,
+    parse,
+    predict,
+    read,
+    run_study,
+)
+
+__all__ = [
+    "InputError",
+    "encode",
+    "evaluate",
+    "inspect",
+    "load_corpus",
+    "load_model",
+    "parse",
+    "predict",
+    "read",
+    "run_study",
+]

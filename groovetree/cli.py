@@ -2,19 +2,162 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import App, Parameter, validators
 
-from encoders.errors import InputError, UsageError, naming
-from tune.terminal import note, run_command
+from encoders.errors import InputError, UsageError
+from groovetree import api
+from groovetree.outputs import check_not_input, check_picture, writing
+from tune.plain_text import aligned, printable
+from tune.terminal import note, note_skipped, run_command
 
 app = App(
     name="groovetree",
     help="Machine learning on MIDI with rhythmic trees. Studies run with `python -m tune`.",
     default_parameter=Parameter(negative=()),
 )
+
+Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+AsJson = Annotated[bool, Parameter(name="--json", show_default=False)]
+Instrument = Literal["drums", "pitched"]
+
+
+@app.command
+def predict(
+    *files: Path,
+    model: str = "drums",
+    format: Literal["table", "csv", "json"] = "table",
+    plot: Path | None = None,
+    track: str | None = None,
+    out: Path = Path("mlruns"),
+) -> int:
+    """Name the class of each file: by default, the style of its drums.
+
+    Parameters
+    ----------
+    files
+        MIDI or MusicXML files, or folders of them.
+    model
+        drums, melody, the path of a saved model, or an MLflow run id.
+    format
+        How to print the answers.
+    plot
+        Draw the probabilities along the bars, into this PNG, SVG or PDF file.
+    track
+        The name or number of the track to read, if it is not found by itself.
+    out
+        The folder that a run id's study was run with.
+    """
+    if not files:
+        raise UsageError("name the files or folders to predict")
+    check_picture(plot)
+    check_not_input(plot, files)
+    from groovetree.prediction_text import predictions_as
+
+    loaded = api.load_model(model, out=out)
+    predictions = api.predict(files, loaded, track=track)
+    for prediction in predictions:
+        if prediction.error:
+            note(f"error: {prediction.error}")
+        for remark in prediction.remarks:
+            note(f"{prediction.file}: {remark}.")
+    print(predictions_as(format, predictions, loaded.classes), flush=True)
+    if notice := loaded.description.notice:
+        print(printable(notice), file=sys.stdout if format == "table" else sys.stderr)
+    answered = [prediction for prediction in predictions if not prediction.error]
+    if plot and answered:
+        from groovetree.prediction_plot import MOST_FILES, plot_predictions
+
+        if len(answered) > MOST_FILES:
+            note(f"The picture shows the first {MOST_FILES} files.")
+        read = partial(api.read, instrument=loaded.settings.instrument, track=track)
+        with writing():
+            plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], plot)
+    return int(len(answered) < len(predictions))
+
+
+@app.command
+def evaluate(
+    model: str,
+    data: str,
+    /,
+    *,
+    on: Literal["train", "validation", "test", "all"] | None = None,
+    label: str | None = None,
+    split: str | None = None,
+    as_json: AsJson = False,
+    out: Path = Path("mlruns"),
+) -> None:
+    """Score a model on labelled files.
+
+    Parameters
+    ----------
+    model
+        drums, melody, the path of a saved model, or an MLflow run id.
+    data
+        A folder, zip or table, as for a study.
+    on
+        The tracks to score. By default the test split if the data has one, or else all; and only
+        those that the model has not seen.
+    label
+        The table's column of labels.
+    split
+        The table's column that says train, validation or test.
+    as_json
+        Print the scores as JSON.
+    out
+        The folder that a run id's study was run with.
+    """
+    from groovetree.evaluation import evaluation_as_text
+
+    result = api.evaluate(api.load_model(model, out=out), data, on=on, label=label, split=split)
+    note_skipped(result["skipped"], "--json lists them all")
+    print(json.dumps(result, indent=1) if as_json else evaluation_as_text(result))
+
+
+@app.command
+def inspect(
+    data: str,
+    /,
+    *,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    instrument: Instrument | None = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check labelled files before a study: classes, near-duplicates and shortcuts.
+
+    Parameters
+    ----------
+    data
+        A folder or zip with a folder per class or a label table; or such a table.
+    label
+        The table's column of labels.
+    group
+        The column, or columns with commas between, whose groups stay in one split.
+    split
+        The column that says train, validation or test. `none` makes a new split.
+    instrument
+        Which notes to read. By default the drums, if most files have nothing else.
+    as_json
+        Print the findings as JSON.
+    """
+    from tune.findings import sections, warnings
+
+    corpus = api.load_corpus(data, label=label, group=group, split=split, instrument=instrument)
+    findings = api.inspect(corpus)
+    if as_json:
+        print(json.dumps(findings, indent=1))
+        return
+    for section in sections(findings):
+        print(*map(printable, [section.heading.upper(), *section.lines]), sep="\n", end="\n\n")
+        if section.rows:
+            print(aligned(section.rows), end="\n\n")
+    print(*map(printable, warnings(findings) or ["No leak and no shortcut was found."]), sep="\n")
 
 
 @app.command
@@ -25,50 +168,84 @@ def parse(
     format: Literal["text", "json"] = "text",
     plot: Path | None = None,
     midi: Path | None = None,
-    first_bar: Annotated[int, Parameter(validator=validators.Number(gte=1))] | None = None,
+    first_bar: Count | None = None,
     timing_weight: Annotated[float, Parameter(validator=validators.Number(gt=0, lte=1e6))] = 30,
+    grammar: Path | None = None,
+    instrument: Instrument | None = None,
+    track: str | None = None,
 ) -> None:
-    """Show the rhythmic tree of each bar of a 4/4 drum track.
+    """Show the rhythmic tree of each bar.
 
     Parameters
     ----------
     file
-        A MIDI file.
+        A MIDI or MusicXML file.
     format
         How to print the trees.
     plot
-        Draw eight bars' trees above their hits, into this PNG, SVG or PDF file.
+        Draw eight bars' trees above their notes, into this PNG, SVG or PDF file.
     midi
-        Write the quantised track to this file.
+        Write the quantised notes to this file.
     first_bar
-        Where the picture starts. By default, at the first hit.
+        Where the picture starts. By default, at the first note.
     timing_weight
-        The cost of moving a hit by one beat. Raise it for input that is already quantised.
+        The cost of moving a note by one beat. Raise it for input that is already quantised.
+    grammar
+        A grammar file to use in place of the built-in one.
+    instrument
+        Which notes to read. By default the drums, if there are any.
+    track
+        The name or number of the track to read.
     """
-    from encoders import parser
-    from encoders.midi import read_midi, write_midi
+    from encoders.midi import write_midi
     from groovetree.tree_text import trees_as_json, trees_as_text
 
-    notes = read_midi(file)
+    check_picture(plot)
     for output in (plot, midi):
-        if output and output.exists() and output.samefile(file):
-            raise UsageError(f"{output} is the input, which would be lost; name another file")
-    with naming(file):
-        trees = parser.parse(notes, timing_weight)
+        check_not_input(output, [file])
+    notes = api.read(file, instrument=instrument, track=track)
+    trees = api.parse(notes, timing_weight=timing_weight, grammar=grammar)
+    for remark in notes.remarks:
+        note(f"{file}: {remark}.")
     if notes.tempo.assumed:
         note(f"{file} states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed.")
-    try:
+    with writing():
         if plot:
             from groovetree.tree_plot import plot_trees
 
             plot_trees(notes, trees, plot, file.name, first_bar)
         if midi:
             write_midi(trees.quantise(notes), midi)
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}; name a file you can write") from None
     print(
         json.dumps(trees_as_json(notes, trees)) if format == "json" else trees_as_text(notes, trees)
     )
+
+
+@app.command
+def melodies(*files: Path, to: Path, bars: Count = 16) -> int:
+    """Turn lead sheets into melody-only MIDI files, and print each new file's path.
+
+    Parameters
+    ----------
+    files
+        MusicXML or MIDI files, or folders of them.
+    to
+        The folder to write into.
+    bars
+        The length of each melody. A shorter tune is refused.
+    """
+    from groovetree.melody_files import write_melodies
+
+    if not files:
+        raise UsageError("name the lead sheets, or their folder")
+    status = 0
+    for result in write_melodies(files, to, bars):
+        if isinstance(result, InputError):
+            note(f"error: {result}")
+            status = 1
+        else:
+            print(printable(str(result)), flush=True)
+    return status
 
 
 @app.command

@@ -1,27 +1,25 @@
 """A picture of rhythmic trees above their hits, as played and as quantised."""
 
+from math import ceil
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from encoders.drum_kit import drum_name
 from encoders.errors import UsageError
 from encoders.grammar import LEAF_RULE
 from encoders.notes import MAX_VELOCITY, Notes
 from encoders.trees import Trees
+from groovetree.pictures import INK, pitch_rows
 
 BARS_PER_ROW = 2
 ROWS = 4
-SUFFIXES = (".png", ".svg", ".pdf")
-INK, PLAYED, FAINT = "#1f4e79", "#d9730d", "#c8ccd0"
+PLAYED, FAINT = "#d9730d", "#c8ccd0"
 
 
 def plot_trees(notes: Notes, trees: Trees, path: Path, name: str, first_bar: int | None) -> None:
     """`first_bar` counts from 1."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise UsageError(f"{path}: a picture's name must end in {', '.join(SUFFIXES)}")
     hit_bars = trees.nodes["bar"][trees.leaf_of_hit]
     first = hit_bars[0] if first_bar is None else first_bar - 1
     if first >= trees.bar_count:
@@ -29,15 +27,16 @@ def plot_trees(notes: Notes, trees: Trees, path: Path, name: str, first_bar: int
     end = min(first + ROWS * BARS_PER_ROW, trees.bar_count)
     pitches = np.unique(notes.pitch[(first <= hit_bars) & (hit_bars < end)])
     starts = range(first, end, BARS_PER_ROW)
-    heights = [1.5, 0.3 + 0.19 * len(pitches)] * len(starts)
+    heights = [1.5, 0.3 + 0.19 * min(len(pitches), 24)] * len(starts)
     figure = Figure((12, sum(heights) + 0.3 * len(starts) + 0.6), dpi=110, layout="constrained")
     rows = figure.subplots(len(heights), height_ratios=heights).reshape(-1, 2)
     for start, (tree_axes, hit_axes) in zip(starts, rows, strict=True):
         bars = range(start, min(start + BARS_PER_ROW, end))
         _draw_trees(tree_axes, trees, bars)
         _draw_hits(hit_axes, notes, trees, bars, pitches)
-        whole = trees.nodes[trees.bar_starts[start]]
-        left, right = whole["onset_beats"] + np.array([0, BARS_PER_ROW * whole["length_beats"]])
+        wholes = trees.nodes[trees.bar_starts[bars]]
+        left = wholes["onset_beats"][0]
+        right = left + BARS_PER_ROW * wholes["length_beats"].mean()
         for axes in (tree_axes, hit_axes):
             axes.set_xlim(left - 0.15, right + 0.05)
     figure.legend(*hit_axes.get_legend_handles_labels(), loc="outside lower right", ncols=2)
@@ -77,17 +76,15 @@ def _draw_hits(axes: Axes, notes: Notes, trees: Trees, bars: range, pitches: np.
         axes.axvline(onset, color=FAINT, linewidth=0.6, zorder=0)
     leaves = trees.nodes[trees.leaf_of_hit]
     shown = np.isin(leaves["bar"], bars)
-    row = np.searchsorted(pitches, notes.pitch[shown])
+    row = pitch_rows(axes, pitches, notes.instrument)[notes.pitch[shown]]
     size = 8 + 60 * (notes.velocity[shown] / MAX_VELOCITY)
     axes.scatter(leaves["onset_beats"][shown], row, size, INK, label="quantised (size is velocity)")
     axes.scatter(notes.onset_beats[shown], row, 70, PLAYED, marker="|", label="as played")
     wholes = nodes[nodes["depth"] == 0]
-    beats = [(whole, beat) for whole in wholes for beat in range(int(whole["length_beats"]))]
+    beats = [(whole, beat) for whole in wholes for beat in range(ceil(whole["length_beats"]))]
     axes.set_xticks(
         [whole["onset_beats"] + beat for whole, beat in beats],
         [str(beat + 1) if beat else f"bar {whole['bar'] + 1}" for whole, beat in beats],
     )
-    axes.set_yticks(range(len(pitches)), [drum_name(int(pitch)) for pitch in pitches])
-    axes.set_ylim(-0.7, max(len(pitches), 1) - 0.3)
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)

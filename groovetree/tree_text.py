@@ -6,9 +6,9 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from encoders.drum_kit import drum_name
 from encoders.grammar import LEAF_RULE
 from encoders.notes import Notes
+from encoders.pitch_columns import pitch_name
 from encoders.trees import Trees
 
 
@@ -43,7 +43,10 @@ def trees_as_text(notes: Notes, trees: Trees) -> str:
             branch = indents[depth - 1] + ("└─ " if last else "├─ ")
             indents[depth] = indents[depth - 1] + ("   " if last else "│  ")
         if rule == LEAF_RULE:
-            played = ", ".join(f"{drum_name(p)} {v}" for p, v in hits.get(node, ())) or "-"
+            played = (
+                ", ".join(f"{pitch_name(p, notes.instrument)} {v}" for p, v in hits.get(node, ()))
+                or "-"
+            )
             lines.append(f"{branch}beat {_beat(round(onset - bar_onset, 9))}: {played}")
         else:
             lines.append(f"{branch}rule {rule}")

@@ -51,7 +51,11 @@ class Classifier(LightningModule):
         """Logits; in training, those of each member in turn, so that each learns on its own."""
         low = self.settings.precision == "auto" and has_fast_bfloat16(self.device.type)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=low):
-            return self.network.member_logits(batch).flatten(0, 1) if self.training else self.result(batch)
+            return (
+                self.network.member_logits(batch).flatten(0, 1)
+                if self.training
+                else self.result(batch)
+            )
 
     def training_step(self, batch: Batch) -> Tensor:
         labels = batch.labels.repeat(len(self.network.members))

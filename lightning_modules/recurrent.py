@@ -3,7 +3,6 @@
 Packed sequences would do the same, but they leave torch's fused CPU kernel and are far slower.
 """
 
-from collections.abc import Callable
 from typing import ClassVar
 
 import torch
@@ -19,7 +18,7 @@ from lightning_modules.settings import NetworkSettings
 
 
 class Recurrent(nn.Module):
-    cell: ClassVar[Callable[[int, int], nn.Module]]
+    cell: ClassVar[type[nn.Module]]
     bidirectional = False
 
     @staticmethod
@@ -34,7 +33,7 @@ class Recurrent(nn.Module):
         self.appends_paths = spec.position == "path"
         self.inputs = Inputs(spec, settings)
         widths = [self.inputs.width + spec.path_width] + [state_width] * (settings.layers - 1)
-        cell = type(self).cell
+        cell = self.cell
         self.forwards = nn.ModuleList(cell(width, settings.width) for width in widths)
         self.backwards = nn.ModuleList(cell(w, settings.width) for w in widths * self.bidirectional)
         self.dropout = PooledDropout(settings.dropout)

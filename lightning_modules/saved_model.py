@@ -85,7 +85,9 @@ class SavedModel:
                 about = Description.model_validate_json(text)
                 tensors = safetensors.torch.load_file(path)
                 seen = frozenset(tensors.pop(_SEEN_KEY).tolist())
-                network = Network(make_encoder(about.settings).spec, about.settings, len(about.classes))
+                network = Network(
+                    make_encoder(about.settings).spec, about.settings, len(about.classes)
+                )
                 network.load_state_dict(tensors)
                 if not all(tensor.isfinite().all() for tensor in tensors.values()):
                     raise ValueError("a weight is not a number")

@@ -23,7 +23,10 @@ class Transformer(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        self.output_width, self.pooling = pooled_width(settings.pooling, settings.width), settings.pooling
+        self.output_width, self.pooling = (
+            pooled_width(settings.pooling, settings.width),
+            settings.pooling,
+        )
         self.project = Projection(spec, settings)
         self.position = positional_encoding(spec, settings.width)
         dropout = PooledDropout(settings.dropout)

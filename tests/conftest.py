@@ -9,7 +9,8 @@ pytest.register_assert_rewrite("support")
 from support import require  # noqa: E402
 
 from datamodules.demo_grooves import write_demo_grooves  # noqa: E402
-from datamodules.groove import read_groove  # noqa: E402
+from datamodules.demo_melodies import write_demo_melodies  # noqa: E402
+from datamodules.sources import load_corpus  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,6 +18,18 @@ settings.load_profile("seeded")
 # Tests write to their own stores only, and the test processes already fill the cores.
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ["OMP_NUM_THREADS"] = "1"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def melody_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("melodies")
+    write_demo_melodies(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +41,7 @@ def demo_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def demo(demo_folder):
-    return read_groove(demo_folder, "generated demo grooves")
+    return load_corpus(demo_folder)
 
 
 @pytest.fixture(scope="session")
@@ -38,4 +51,16 @@ def groove_folder():
 
 @pytest.fixture(scope="session")
 def groove(groove_folder):
-    return read_groove(groove_folder)
+    return load_corpus(groove_folder)
+
+
+@pytest.fixture(scope="session")
+def beside_groove(groove_folder):
+    """Other real data, in the folder that holds Groove."""
+
+    def find(name):
+        path = groove_folder.resolve().parent / name
+        require(path.exists(), f"put {name} beside GROOVETREE_DATA to test on it")
+        return path
+
+    return find

@@ -11,33 +11,44 @@ import mido
 import numpy as np
 import pytest
 
-from encoders.notes import Notes, TempoMap
+from encoders.notes import Metre, Notes, TempoMap
 from tune.stores import Places, Stores
 
 TINY = ["--set", "width=8", "--set", "layers=1", "--set", "batch_size=16", "--set", "checks=2"]
 NO_YARDSTICKS = ["--set", "yardsticks=false"]
 
 
-def notes_at(onsets, pitches=38, velocities=100, bpm=120, duration=0.1):
+def notes_at(
+    onsets, pitches=38, velocities=100, bpm=120, duration=0.1, metre=(4, 4), instrument="drums"
+):
     onsets = np.asarray(onsets, dtype=float)
     columns = (np.broadcast_to(value, onsets.shape) for value in (duration, pitches, velocities))
-    return Notes.arrange(onsets, *columns, TempoMap.constant(bpm))
+    return Notes.arrange(onsets, *columns, TempoMap.constant(bpm), (Metre(*metre),), instrument)
 
 
-def random_notes(seed, bars=6, hits=60):
+def tune_of(pitches, beats=1, **options):
+    """One note after another, each `beats` long."""
+    durations = np.broadcast_to(np.asarray(beats, float), len(pitches))
+    onsets = durations.cumsum() - durations
+    return notes_at(onsets, pitches, duration=durations, instrument="pitched", **options)
+
+
+def random_notes(seed, bars=6, hits=60, **options):
     random = np.random.default_rng(seed)
     pitches = random.choice([22, 26, 35, 36, 38, 42, 51, 59, 70], hits)
     onsets = random.integers(0, 4 * bars * 480, hits) / 480
-    return notes_at(onsets, pitches, random.integers(1, 128, hits), random.integers(70, 180))
+    return notes_at(
+        onsets, pitches, random.integers(1, 128, hits), random.integers(70, 180), **options
+    )
 
 
-def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True):
+def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True, beats=0.125):
     """`hits` are (beat, pitch) and `meta` (beat, message). Written by mido, not by our writer."""
     events = list(meta)
     for beat, pitch in hits:
         events.append((beat, mido.Message("note_on", channel=channel, note=pitch, velocity=90)))
         if note_offs:
-            events.append((beat + 0.125, mido.Message("note_off", channel=channel, note=pitch)))
+            events.append((beat + beats, mido.Message("note_off", channel=channel, note=pitch)))
     track, now = mido.MidiTrack(), 0
     for beat, message in sorted(events, key=lambda event: event[0]):
         tick = round(beat * ticks_per_beat)

@@ -2,15 +2,19 @@ import json
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
+from support import tune_of
 
+from datamodules.corpus import Corpus, Track
 from datamodules.folds import balanced_folds
+from tune.hand_features import window_features
 from tune.intervals import Score
 from tune.report.writer import misjudged_rows
 from tune.scores import Predictions, has_converged, run_scores
 
 
 def predictions(tracks, labels, probabilities):
+    tracks = list(tracks)
     count = len(tracks)
     columns = np.array(["test"] * count), np.array(list(tracks)), np.arange(count), np.array(labels)
     return Predictions(
@@ -25,6 +29,7 @@ def test_scores_by_window_and_by_track():
     assert run_scores(SMALL) == pytest.approx(
         {
             "test_f1": 0.4,
+            "test_auc": 0.5,
             "test_class_f1/jazz": 0.4,
             "test_class_f1/rock": 0.4,
             "test_track_f1": 2 / 3,  # track a is right by its mean, though wrong by a vote
@@ -106,3 +111,27 @@ def test_convergence_needs_two_epochs_and_no_late_gain():
     assert converged([0.5, 0.7, 0.705], 2)
     assert not converged([0.5, 0.7, 0.705], 1.9)
     assert not converged([0.5, 0.7, 0.72], 2)
+
+
+def test_the_auc_counts_ties_as_half_and_has_an_interval():
+    random = np.random.default_rng(0)
+    labels = np.arange(200) % 2
+    scores = ((labels + random.normal(0, 1, 200)).round() + 5) / 10
+    summary = Score.of([predictions(map(str, range(200)), labels, scores)], as_auc=True).summary()
+    assert summary["mean"] == pytest.approx(roc_auc_score(labels, scores))
+    assert np.diff(summary["interval"]) == pytest.approx(0.13, abs=0.03)
+
+
+def test_the_likeness_of_bars():
+    # Bars 1 and 3 are the same. Bar 2 has their rhythm, and one of their two pitches.
+    tune = tune_of([60, 64, 60, 65, 60, 64], metre=(2, 4))
+    splits = ["train", "train", "validation", "test"]
+    corpus = Corpus(
+        "c", tuple(Track(*facts, tune) for facts in zip("wxyz", "abab", splits, strict=True))
+    )
+    [features] = window_features(corpus, corpus.windows(8, np.array([0])))
+    rhythm, pitch = features[:37], features[37:74]
+    assert (rhythm[[0, 1, 2]].tolist(), pitch[[0, 1, 2]]) == (
+        [1, 1, 0],
+        pytest.approx([1 / 3, 1, 0]),
+    )

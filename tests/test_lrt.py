@@ -4,14 +4,16 @@ from support import notes_at
 
 from datamodules.batches import EncodedTracks
 from datamodules.windows import cut_windows
-from encoders.settings import EncoderSettings
 from encoders.registry import make_encoder
+from encoders.settings import EncoderSettings
 
 KICK, SNARE = 15 + 2, 15 + 4
 
 
 def window(notes, bars, index, encoder="lrt_tbpe"):
-    tracks = EncodedTracks(make_encoder(EncoderSettings(encoder=encoder)), [notes], ["track"])
+    tracks = EncodedTracks.encode(
+        make_encoder(EncoderSettings(encoder=encoder)), [notes], ["track"]
+    )
     batch = tracks.batch(cut_windows([notes], bars)[[index]], 1)
     return batch.values[batch.real].numpy(), batch.positions[batch.real].numpy()
 

@@ -41,7 +41,7 @@ def test_the_input_is_never_overwritten(file):
 
 def test_mistakes_get_one_line(file, tmp_path):
     waltz = save_midi(tmp_path / "waltz.mid", [(0, 36)], [(0, metre(3, 4))])
-    assert_refused(run("groovetree", "parse", waltz), 1, "waltz.mid", "3/4", "4/4")
+    assert_refused(run("groovetree", "parse", waltz, "--grammar", waltz), 2, "not a grammar")
     assert_refused(run("groovetree", "parse", "gone\x1b[2J.mid"), 1, r"gone\x1b[2J.mid", "No such")
     assert_refused(run("groovetree", "parse", file, "--format", "xml"), 2, "xml", "json")
     assert_refused(run("groovetree", "parse", file, "--plot", "a.txt"), 2, "a.txt", ".png")

@@ -7,6 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import notes_at, random_notes
 
+from encoders.errors import UsageError
+from encoders.grammar import load_grammar
+from encoders.notes import Metre, Notes
 from encoders.parser import parse
 
 SHUFFLE = [beat + part for beat in range(4) for part in (0, 2 / 3)]
@@ -104,3 +107,80 @@ def test_the_cost_is_the_least_of_all_trees(ticks, squeeze, timing_weight):
     trees = parse(notes_at([float(o) for o, _ in hits], [p for _, p in hits]), timing_weight)
     cheapest = min(every_cost("bar", Fraction(0), Fraction(4), hits, timing_weight))
     assert trees.bar_cost[0] == pytest.approx(cheapest)
+
+
+@pytest.mark.parametrize(
+    ("metre", "onsets", "expected"),
+    [
+        ((3, 4), [0, 1, 1.5, 2], "2 0 9 0 0 0"),
+        ((2, 4), [0, 1], "7 0 0"),
+        ((2, 2), [0, 3], "5 0 7 0 0"),
+        ((6, 8), [0, 1, 1.5], "7 3 0 0 0 0"),
+        ((6, 8), [0, 0.75, 1.5], "7 4 0 0 0"),
+        ((12, 8), [0, 3, 4.5], "5 0 7 0 0"),
+        ((5, 4), [0, 3], "14 0 0"),
+        ((5, 4), [0, 1, 2], "14 7 0 0 0"),
+        ((7, 8), [0, 1, 2], "14 0 0 0"),
+        ((7, 8), [0, 1.5, 2.5], "14 0 0 0"),
+        ((3, 2), [0, 2, 4], "2 0 0 0"),
+        ((5, 16), [0, 0.75], "2 0 0 0 0 0"),
+    ],
+)
+def test_known_bars_in_other_metres(metre, onsets, expected):
+    notes = notes_at(onsets, metre=metre)
+    trees = parse(notes, timing_weight=100)
+    assert rules(trees) == expected
+    assert trees.quantise(notes).onset_beats == pytest.approx(onsets)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 13), st.sampled_from([1, 2, 4, 8, 16]), st.integers(1, 60)),
+        min_size=1,
+        max_size=5,
+    ),
+    st.integers(0, 99),
+)
+def test_leaves_tile_any_run_of_metres_and_cut_bars(changes, seed):
+    starts = np.cumsum([0] + [twelfths / 12 for *_, twelfths in changes])
+    metres = tuple(Metre(n, d, start) for (n, d, _), start in zip(changes, starts, strict=False))
+    loose = random_notes(seed)
+    columns = loose.onset_beats, loose.duration_beats, loose.pitch, loose.velocity
+    notes = Notes.arrange(*columns, loose.tempo, metres)
+    nodes = parse(notes).nodes
+    leaves, bars = nodes[nodes["rule"] == 0], nodes[nodes["depth"] == 0]
+    assert np.diff(leaves["onset_beats"]) == pytest.approx(leaves["length_beats"][:-1])
+    assert bars["onset_beats"][: notes.bar_count] == pytest.approx(
+        notes.bar_lines_beats[: min(len(bars), notes.bar_count)]
+    )
+    assert nodes["depth"].max() < load_grammar().levels
+
+
+FIVES = """
+rule_count: 4
+metres: {4/4: bar}
+other_bars: {rule: 3, weight: 1, flam: 1, units: [fifth]}
+segments:
+  bar: {beats: 4, flam: 1, splits: [{rule: 2, count: 5, into: fifth, weight: 0.1}]}
+  fifth: {beats: 0.8, flam: 1}
+"""
+
+
+def test_a_grammar_of_ones_own():
+    assert rules(parse(notes_at([0, 0.8, 2.4]), grammar=FIVES)) == "2 0 0 0 0 0"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("into: fifth", "into: bar", "in a circle"),
+        ("into: fifth", "into: sixth", "no segment is named 'sixth'"),
+        ("rule: 2", "rule: 9", "below rule_count"),
+        ("count: 5", "count: 1", "2 to 255 parts"),
+        ("weight: 0.1", "weigth: 0.1", "splits.0.weig"),
+        ("{4/4: bar}", "{4/4: bar", "not valid YAML"),
+    ],
+)
+def test_a_faulty_grammar_is_refused(old, new, cause):
+    with pytest.raises(UsageError, match=cause):
+        load_grammar(FIVES.replace(old, new))

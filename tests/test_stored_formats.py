@@ -19,6 +19,11 @@ DEFAULTS = {
     "dropout": 0.1, "pooling": "last", "head": "stable", "steps": 1000, "learning_rate": 0.004,
     "weight_decay": 0.01, "schedule": "one_cycle", "decay_epochs": 50, "checks": 20,
     "patience": None, "average_weights": True, "precision": "auto",
+    "instrument": "drums", "grammar": "", "steps_per_second": 100, "velocity_bins": 0,
+    "max_events": 200, "hop": 1, "loss_balance": 1, "transpose": 0, "vary_playing": 0,
+    "vary_kit": 0, "vary_bars": 0, "swap_parts": 0, "programmed": 0, "generated_loops": 0,
+    "members": 1, "embedding": 64, "input_dropout": 0, "tempo": True, "keep": "best",
+    "calibrate": False,
 }
 # fmt: on
 
@@ -30,7 +35,7 @@ def test_no_default_has_changed():
 def test_stored_studies_and_jobs_are_found_by_the_same_digests():
     splits = ["train", "train", "validation", "test"]
     tracks = (Track(*facts, notes_at([0, 1])) for facts in zip("wxyz", "abab", splits, strict=True))
-    assert Corpus("c", tuple(tracks)).fingerprint == "3e645d0afc81f8bc"
+    assert Corpus("c", tuple(tracks)).fingerprint == "b65b2a812b7208e7"
     assert Study(name="a", search={"bars": [2, 4]}).identity("data") == "2b8631a27bb7ad9c"
     assert settings_key(RunSettings(bars=8)) == "b4e3870a563d8dc9"
 
@@ -39,5 +44,5 @@ def test_stored_studies_and_jobs_are_found_by_the_same_digests():
 def test_stored_models_give_the_same_probabilities(name, expected):
     """These two have random weights."""
     model = SavedModel.load(Path(__file__).parent / "stored" / f"{name}.safetensors")
-    [[first, _]] = model.predict_windows(notes_at([0, 1, 2.5, 4], [36, 38, 42, 36]))
+    _, [[first, _]] = model.predict_windows([notes_at([0, 1, 2.5, 4], [36, 38, 42, 36])])
     assert first == pytest.approx(expected, abs=1e-4)

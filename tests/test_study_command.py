@@ -77,7 +77,7 @@ def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
     for track in demo.tracks:
         if track.split != "train":
             expected = scored.probabilities[scored.track == track.name]
-            np.testing.assert_allclose(model.predict_windows(track.notes), expected, atol=1e-5)
+            np.testing.assert_allclose(model.predict_windows([track.notes])[1], expected, atol=1e-5)
 
 
 def test_the_same_command_trains_nothing_and_prints_a_table(study):

@@ -43,7 +43,9 @@ def _within_budget(study: Study, estimator: Estimator) -> Study:
     seconds = 60 * REFERENCE_CORES * study.minutes / runs
     base, budgeted = study.settings.model_dump(), []
     for model in models:
-        own = {key: value for key, value in model.settings.model_dump().items() if value != base[key]}
+        own = {
+            key: value for key, value in model.settings.model_dump().items() if value != base[key]
+        }
         steps = max(int(seconds / estimator.step_seconds(model.settings)), FEWEST_STEPS)
         budgeted.append(own | {"name": model.name, "steps": min(steps, model.settings.steps)})
     return study.model_copy(update={"models": budgeted, "sweep": {}})

@@ -96,7 +96,8 @@ class Study(Settings):
     def grids(self) -> list[Choices]:
         """For each of `models`, the values that each changed setting takes."""
         return [
-            self.sweep | {k: v if isinstance(v, list) else [v] for k, v in model.items() if k != "name"}
+            self.sweep
+            | {k: v if isinstance(v, list) else [v] for k, v in model.items() if k != "name"}
             for model in self.models or [{}]
         ]
 

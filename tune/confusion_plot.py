@@ -25,7 +25,9 @@ def confusion_figure(
     for axes, (name, confusion) in zip(panels, confusions.items(), strict=False):
         shares = confusion / np.maximum(confusion.sum(1, keepdims=True), 1)
         axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-        for (row, column), count in np.ndenumerate(confusion) if len(classes) <= MAX_WRITTEN_CLASSES else ():
+        for (row, column), count in (
+            np.ndenumerate(confusion) if len(classes) <= MAX_WRITTEN_CLASSES else ()
+        ):
             colour = "white" if shares[row, column] > 0.55 else "black"
             axes.text(column, row, f"{count:.0f}", ha="center", va="center", color=colour)
         axes.set_xticks(ticks, names[:: ticks.step], parse_math=False, **slanted)

@@ -65,11 +65,13 @@ def warnings(findings: Findings) -> list[str]:
     for shortcut in (shortcut for shortcut in findings["shortcuts"] if shortcut["alarm"]):
         lines.append(
             f"Shortcut: {shortcut['cue']} alone guesses the label with a balanced accuracy of "
-            f"{shortcut['balanced_accuracy']:.2f}, where chance is {1 / len(findings['classes']):.2f}. "
+            f"{shortcut['balanced_accuracy']:.2f}, where chance is {_chance(findings):.2f}. "
             "A model may learn that in place of the music."
         )
     if leaks := _leaks(findings):
-        scored = {t for p in leaks for t, s in zip(p["tracks"], p["splits"], strict=True) if s != "train"}
+        scored = {
+            t for p in leaks for t, s in zip(p["tracks"], p["splits"], strict=True) if s != "train"
+        }
         lines.append(
             f"Leak: {len(scored)} of the validation and test tracks have a near-duplicate in "
             "another split, so scores may be too high."
@@ -91,8 +93,14 @@ def sections(findings: Findings) -> list[Section]:
     found = [_classes(findings), _duplicates(findings), _shortcuts(findings)]
     if skipped := findings["skipped"]:
         rows = [["file", "reason"], *map(list, skipped.items())]
-        found.append(Section("Left out", [f"Files or rows that can't be used: {len(skipped):,}."], rows))
+        found.append(
+            Section("Left out", [f"Files or rows that can't be used: {len(skipped):,}."], rows)
+        )
     return found
+
+
+def _chance(findings: Findings) -> float:
+    return 1 / len(findings["classes"])
 
 
 def _leaks(findings: Findings) -> list[dict[str, Any]]:
@@ -125,11 +133,16 @@ def _duplicates(findings: Findings) -> Section:
     )
     shown = (leaks or pairs)[:LISTED]
     rows = [
-        [*(f"{t} ({s})" for t, s in zip(p["tracks"], p["splits"], strict=True)), f"{p['similarity']:.2f}"]
+        [
+            *(f"{t} ({s})" for t, s in zip(p["tracks"], p["splits"], strict=True)),
+            f"{p['similarity']:.2f}",
+        ]
         for p in shown
     ]
     header = ["closest across splits" if leaks else "closest", "and", "similarity"]
-    return Section("Near-duplicates", [counts if pairs else "None."], [header, *rows] if rows else [])
+    return Section(
+        "Near-duplicates", [counts if pairs else "None."], [header, *rows] if rows else []
+    )
 
 
 def _shortcuts(findings: Findings) -> Section:
@@ -138,5 +151,5 @@ def _shortcuts(findings: Findings) -> Section:
         exposed = f": gives away {', '.join(shortcut['gives_away'])}" * bool(shortcut["gives_away"])
         verdict = f"SHORTCUT{exposed}" if shortcut["alarm"] else "no alarm"
         rows.append([shortcut["cue"], f"{shortcut['balanced_accuracy']:.2f}", verdict])
-    chance = f"How well the label can be guessed. Chance is {1 / len(findings['classes']):.2f}."
+    chance = f"How well the label can be guessed. Chance is {_chance(findings):.2f}."
     return Section("Shortcuts", [chance], rows)

@@ -30,7 +30,7 @@ def window_features(corpus: Corpus, windows: np.ndarray) -> np.ndarray:
 
 
 def _drum_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Per bar: each drum's hits, and each group's velocity by sixteenth and by twelfth of a beat."""
+    """Per bar: each drum's hits, and each group's velocity by sixteenth and twelfth of a beat."""
     drum = DRUM_OF_PITCH[notes.pitch]
     group_of_drum = np.full(len(DRUM_NAMES), len(DRUM_GROUPS))
     for number, pitches in enumerate(DRUM_GROUPS):
@@ -63,13 +63,19 @@ def _pitched_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.nd
         (high - low) / beats,
         beats / (end - first),
         notes.duration_beats[high - 1],
-        [(np.ptp(own), len(set(own % 12)), own.mean()) for own in map(pitch.__getitem__, map(slice, low, high))],
+        [
+            (np.ptp(own), len(set(own % 12)), own.mean())
+            for own in map(pitch.__getitem__, map(slice, low, high))
+        ],
     ]
 
 
 def _likeness(notes: Notes, key: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:
     """For each two of a window's bars the share of keys in common; then its means by distance."""
-    keys, bars = np.unique(notes.bar.astype(np.int64) * _BAR_KEY + key), notes.bar_count + COMPARED_BARS
+    keys, bars = (
+        np.unique(notes.bar.astype(np.int64) * _BAR_KEY + key),
+        notes.bar_count + COMPARED_BARS,
+    )
     sizes = np.bincount(keys // _BAR_KEY, minlength=bars)
     later = keys + _BAR_KEY * np.arange(COMPARED_BARS)[:, None]
     lag, found = np.nonzero(keys.take(np.searchsorted(keys, later), mode="clip") == later)

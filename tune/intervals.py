@@ -27,7 +27,12 @@ class Score:
         """Every seed has predicted the same tracks. The AUC is that of whole tracks."""
         tracks, first = np.unique(seeds[0].track, return_index=True)
         weights = np.vstack([np.ones(len(tracks)), _draws(seeds[0].label[first])])
-        scores = np.array([weighted_auc(s.by_track(), weights) if as_auc else _weighted_f1(s, tracks, weights) for s in seeds])
+        scores = np.array(
+            [
+                weighted_auc(s.by_track(), weights) if as_auc else _weighted_f1(s, tracks, weights)
+                for s in seeds
+            ]
+        )
         return cls(scores[:, 0], scores[:, 1:].mean(0), tuple(tracks))
 
     def summary(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def recommend(results: dict[str, Any]) -> list[str]:
     rivals = [entry for entry in others if entry["data_fraction"] == winner["data_fraction"]]
     test, heats = winner["scores"]["test_f1"], results["heats"]
     lines = [
-        f"Use {winner['name']}. It has the best validation F1, {winner['scores'][SCORE]['mean']:.2f}. "
+        f"Use {winner['name']}. It has the best validation F1, {_score(winner)}. "
         f"On the test tracks, which chose nothing, it scores {test['mean']:.2f} "
         f"(95% interval {test['interval'][0]:.2f} to {test['interval'][1]:.2f})."
     ]
@@ -24,8 +24,8 @@ def recommend(results: dict[str, Any]) -> list[str]:
         lines.append(f"It is clearly better than {', '.join(behind)}.")
     if dropped := len(heats) - len(rivals) - 1:
         lines.append(
-            f"{dropped} other models dropped out after one short run. That favours those that learn "
-            "fast; a larger budget, such as --set minutes=30, gives the others a better chance."
+            f"{dropped} other models dropped out after one short run. That favours fast "
+            "learners; a larger budget, such as --set minutes=30, gives the others a better chance."
         )
     lines += [_yardstick(entry) for entry in results["baselines"]]
     lines += [_more_data(entry) for entry in others if entry not in rivals]
@@ -33,11 +33,15 @@ def recommend(results: dict[str, Any]) -> list[str]:
     return [*lines, *warnings(results["findings"]), f"To use it: {command} FILE..."]
 
 
+def _score(entry: dict[str, Any]) -> str:
+    return f"{entry['scores'][SCORE]['mean']:.2f}"
+
+
 def _yardstick(entry: dict[str, Any]) -> str:
     relation = {"worse": "clearly better than", "better": "clearly worse than"}.get(
         entry["minus_first"][SCORE]["verdict"], "not clearly different from"
     )
-    return f"It is {relation} the {entry['name']} (validation F1 {entry['scores'][SCORE]['mean']:.2f})."
+    return f"It is {relation} the {entry['name']} (validation F1 {_score(entry)})."
 
 
 def _more_data(half: dict[str, Any]) -> str:

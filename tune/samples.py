@@ -27,7 +27,9 @@ class Samples:
 
     def fingerprint(self, study: Study) -> str:
         """Of the data and of how it is encoded: someone who edits an encoder needs new runs."""
-        searched = [changed(study.settings, {"encoder": e}) for e in study.search.get("encoder", [])]
+        searched = [
+            changed(study.settings, {"encoder": e}) for e in study.search.get("encoder", [])
+        ]
         used = [variant.settings for variant in variants(study, study.settings)] + searched
         digest = hashlib.sha256(self.corpus.fingerprint.encode())
         for settings in dict.fromkeys(settings.of_encoder() for settings in used):

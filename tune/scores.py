@@ -98,7 +98,9 @@ def weighted_auc(predictions: Predictions, weights: np.ndarray) -> np.ndarray:
     order = np.argsort(score)
     ties = np.flatnonzero(np.diff(score[order], prepend=-1))
     is_positive, weights = predictions.label[order] == predictions.positive, weights[:, order]
-    positives, negatives = (np.add.reduceat(weights * own, ties, 1) for own in (is_positive, ~is_positive))
+    positives, negatives = (
+        np.add.reduceat(weights * own, ties, 1) for own in (is_positive, ~is_positive)
+    )
     beaten = negatives.cumsum(1) - negatives / 2
     return (positives * beaten).sum(1) / (positives.sum(1) * negatives.sum(1))
 
@@ -116,7 +118,9 @@ def run_scores(predictions: Predictions) -> dict[str, float]:
         scores[f"{split}_track_f1"] = macro_f1(part.by_track().confusion())
         if part.has_auc:
             scores[f"{split}_auc"] = auc(part.by_track())
-        for name, score in zip(_metric_names(part.classes), class_f1(part.confusion()), strict=True):
+        for name, score in zip(
+            _metric_names(part.classes), class_f1(part.confusion()), strict=True
+        ):
             scores[f"{split}_class_f1/{name}"] = score
     return {name: float(score) for name, score in scores.items() if not np.isnan(score)}
 
@@ -124,7 +128,10 @@ def run_scores(predictions: Predictions) -> dict[str, float]:
 def _metric_names(classes: Sequence[str]) -> list[str]:
     """MLflow takes few characters in a metric's name. A changed name gets its class's number."""
     safe = [re.sub(r"[^\w -]", "_", name)[:100] for name in classes]
-    return [new if new == old else f"{new}.{n}" for n, (new, old) in enumerate(zip(safe, classes, strict=True))]
+    return [
+        new if new == old else f"{new}.{n}"
+        for n, (new, old) in enumerate(zip(safe, classes, strict=True))
+    ]
 
 
 def has_converged(curve: np.ndarray, epochs: float) -> bool:

@@ -49,14 +49,19 @@ def find_shortcuts(corpus: Corpus) -> list[dict[str, Any]]:
     deviation = np.sqrt((chance * (1 - chance) / sizes).sum()) / count
     threshold = chance + max(ALARM_SHARE * (1 - chance), ALARM_DEVIATIONS * deviation)
     tree = DecisionTreeClassifier(
-        max_leaf_nodes=max(8, 2 * count), min_samples_leaf=2, class_weight="balanced", random_state=0
+        max_leaf_nodes=max(8, 2 * count),
+        min_samples_leaf=2,
+        class_weight="balanced",
+        random_state=0,
     )
     found = []
     for cue, describe in CUES.items():
         facts = np.array([describe(track.notes) for track in corpus.tracks], float)
         guesses = np.concatenate(
             [
-                tree.fit(facts[f["train"]], corpus.labels[f["train"]]).predict(facts[f["validation"]])
+                tree.fit(facts[f["train"]], corpus.labels[f["train"]]).predict(
+                    facts[f["validation"]]
+                )
                 for f in folds
             ]
         )

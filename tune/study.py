@@ -23,12 +23,11 @@ from tune.report.writer import write_report
 from tune.results import record_results
 from tune.samples import Samples
 from tune.stores import Places, Stores, store_errors
-from tune.terminal import note
+from tune.terminal import note, note_skipped
 from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
 from tune.worker_pool import WorkerPool, default_worker_count
 
 LEDGER_SECONDS = 10  # how often to look for other machines' outcomes
-LISTED_FILES = 5
 
 
 def run_study(
@@ -120,11 +119,8 @@ def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger, estimator: 
 def _introduce(study: Study, corpus: Corpus) -> None:
     sizes = " / ".join(str(len(tracks)) for tracks in corpus.splits().values())
     cached = f", {corpus.files_from_cache} read from the cache" * bool(corpus.files_from_cache)
-    classes = ", ".join(corpus.classes)
-    note(f"{study.name} on {corpus.name}: {len(corpus.tracks)} tracks ({sizes}) of {classes}{cached}.")
+    tracks = f"{len(corpus.tracks)} tracks ({sizes}) of {', '.join(corpus.classes)}"
+    note(f"{study.name} on {corpus.name}: {tracks}{cached}.")
     for remark in corpus.remarks:
         note(remark)
-    if corpus.skipped:
-        note(f"Files or rows left out: {len(corpus.skipped)}. The report lists them all.")
-    for name, reason in list(corpus.skipped.items())[:LISTED_FILES]:
-        note(f"  {name}: {reason}")
+    note_skipped(corpus.skipped, "the report lists them all")

@@ -48,11 +48,22 @@ def load_study(
             _assign(fields, key, value)
     if fields.get("search") and "trials" not in fields:
         raise UsageError(f"{name}: a search needs a number of trials; add `trials`, or --trials")
+    _embed_grammar(fields)
+    return _validate(name, fields)
+
+
+def load_settings(changes: Mapping[str, Any]) -> RunSettings:
+    """The default settings with these changes, checked as a study's are."""
+    fields = {"name": "settings", "settings": dict(changes)}
+    _embed_grammar(fields)
+    return _validate("settings", fields).settings
+
+
+def _embed_grammar(fields: dict[str, Any]) -> None:
     settings = _section(fields, "settings")
     if path := settings.get("grammar"):
         settings["grammar"] = read_grammar(Path(str(path)).expanduser())
         load_grammar(settings["grammar"])
-    return _validate(name, fields)
 
 
 def _validate(name: str, fields: dict[str, Any]) -> Study:

@@ -3,7 +3,8 @@
 import signal
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from cyclopts import App, CycloptsError
 
@@ -12,10 +13,18 @@ from tune.passwords import redact
 from tune.plain_text import printable
 
 INTERRUPTED_STATUS = 130
+LISTED_FILES = 5
 
 
 def note(text: str) -> None:
     print(printable(redact(text)), file=sys.stderr, flush=True)
+
+
+def note_skipped(skipped: Mapping[str, str], where_listed: str) -> None:
+    if skipped:
+        note(f"Files or rows left out: {len(skipped):,} ({where_listed}).")
+    for name, reason in islice(skipped.items(), LISTED_FILES):
+        note(f"  {name}: {reason}")
 
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:

@@ -12,6 +12,7 @@ from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.exceptions import MlflowException
 
 from datamodules.corpus import Corpus
 from tune.config import Study
@@ -67,9 +68,23 @@ class TrackedRun:
             yield Path(folder)
             self.client.log_artifacts(self.id, folder)
 
-    def read_artifact(self, name: str) -> bytes:
+    def artifact_names(self) -> list[str]:
+        """None if there is no such run."""
+        try:
+            return [file.path for file in self.client.list_artifacts(self.id)]
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return []
+
+    @contextmanager
+    def downloaded(self, name: str) -> Iterator[Path]:
         with tempfile.TemporaryDirectory() as folder:
-            return Path(self.client.download_artifacts(self.id, name, folder)).read_bytes()
+            yield Path(self.client.download_artifacts(self.id, name, folder))
+
+    def read_artifact(self, name: str) -> bytes:
+        with self.downloaded(name) as path:
+            return path.read_bytes()
 
     def read_json(self, name: str) -> Any:
         return json.loads(self.read_artifact(name))

@@ -88,7 +88,10 @@ class Runner:
         network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
         if settings.calibrate and job.phase == "final":
             windows = data.windows["validation"]
-            probabilities, tracks = predict_windows(network, data.encoded, windows), windows["track"]
+            probabilities, tracks = (
+                predict_windows(network, data.encoded, windows),
+                windows["track"],
+            )
             network.temperature.fill_(fit_temperature(probabilities, corpus.labels[tracks], tracks))
         with run.artifacts() as folder:
             self._saved(network, job).save(folder / MODEL_FILE)
@@ -110,7 +113,9 @@ class Runner:
 
     def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
         corpus = self.corpus
-        train = corpus.windows(job.settings.bars, corpus.splits(job.fold)["train"], job.settings.hop)
+        train = corpus.windows(
+            job.settings.bars, corpus.splits(job.fold)["train"], job.settings.hop
+        )
         score = self._score(
             job, run, lambda scored: predict_with_yardstick(job.yardstick, corpus, train, scored)
         )
@@ -122,7 +127,9 @@ class Runner:
         # The test split is scored by final runs only.
         splits = ["validation"] if job.fold or job.phase == "search" else ["validation", "test"]
         bars, hop = job.settings.bars, job.settings.hop
-        parts = {HELD_OUT if job.fold else s: corpus.scored_windows(bars, tracks[s], hop) for s in splits}
+        parts = {
+            HELD_OUT if job.fold else s: corpus.scored_windows(bars, tracks[s], hop) for s in splits
+        }
         windows = np.concatenate(list(parts.values()))
         predictions = Predictions(
             corpus.classes,

@@ -40,7 +40,9 @@ def variants(study: Study, base: RunSettings) -> list[Variant]:
             along = ["data_fraction"] if by_fraction else swept
             apart = [] if title else _fixed_differences(study, base, settings)
             series = _name(title, settings, [name for name in apart + swept if name not in along])
-            name = _name(title, settings, sorted(dict.fromkeys(apart + swept), key=along.__contains__))
+            name = _name(
+                title, settings, sorted(dict.fromkeys(apart + swept), key=along.__contains__)
+            )
             unfolded.setdefault(settings, Variant(name, series, settings))
     return list(unfolded.values())
 
@@ -64,7 +66,8 @@ def _fixed_differences(study: Study, base: RunSettings, settings: RunSettings) -
     alike = [
         grid
         for title, grid in zip(study.titles, study.grids, strict=True)
-        if not title and settings.encoder in values(grid, "encoder")
+        if not title
+        and settings.encoder in values(grid, "encoder")
         and settings.network in values(grid, "network")
     ]
     names = dict.fromkeys(name for grid in alike for name in grid)

@@ -63,7 +63,7 @@ class Worker:
         trial_id = self.ledger.start(
             job, search.distributions(self.study), run.id, lock, command_id
         )
-        params = {"bars": settings.bars} if job.yardstick else settings.model_dump()
+        params: dict[str, Any] = {"bars": settings.bars} if job.yardstick else settings.model_dump()
         if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
             params["grammar"] = digest(settings.grammar)
         fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}

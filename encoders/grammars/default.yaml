@@ -49,7 +49,7 @@ segments:
     flam: 2.05
     splits:
       - {rule: 3, count: 3, into: eighth, weight: 0.1}
-      - {rule: 4, count: 2, into: eighth, weight: 3.25}
+      - {rule: 4, count: 2, into: eighth, weight: 1.5}
   dotted half:
     beats: 3
     flam: 1.7

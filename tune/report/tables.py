@@ -107,7 +107,10 @@ def print_results(results: Results) -> None:
     if results["recommendation"]:
         lines += ["", *results["recommendation"]]
     else:
-        lines += [*warnings(results["findings"]), f"Saved model ({first['name']}): {first['model']}"]
+        lines += [
+            *warnings(results["findings"]),
+            f"Saved model ({first['name']}): {first['model']}",
+        ]
     print("\n".join(map(printable, lines)))
 
 

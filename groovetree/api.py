@@ -1,0 +1,138 @@
+"""The Python API. Each function imports what it needs, so that importing this is instant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from datamodules.corpus import Corpus
+    from encoders.notes import Notes
+    from encoders.settings import Instrument
+    from encoders.trees import Trees
+    from groovetree.inputs import Source
+    from groovetree.prediction import Prediction
+    from lightning_modules.saved_model import SavedModel
+
+
+def read(
+    source: Source, *, instrument: Instrument | None = None, track: str | None = None
+) -> Notes:
+    """The notes of a file or a `PrettyMIDI`: by default its drums, if it has any."""
+    from groovetree.inputs import read_source
+
+    return read_source(source, instrument, track)
+
+
+def parse(source: Source, *, timing_weight: float = 30, grammar: str | Path | None = None) -> Trees:
+    """The rhythmic tree of each bar. `grammar` is the path of a grammar file."""
+    from encoders import parser
+    from encoders.grammar_file import read_grammar
+
+    return parser.parse(read(source), timing_weight, read_grammar(Path(grammar)) if grammar else "")
+
+
+def encode(
+    source: Source, encoder: str = "lrt_tbpe", **settings: Any
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The values and the positions of each window, as a network gets them.
+
+    `settings` are those of a study, such as `bars=8`.
+    """
+    from datamodules.batches import EncodedTracks
+    from datamodules.windows import cut_windows
+    from encoders.registry import make_encoder
+    from tune.study_files import load_settings
+
+    chosen = load_settings(settings | {"encoder": encoder})
+    notes = read(source, instrument=settings.get("instrument"))
+    chosen = chosen.model_copy(update={"instrument": notes.instrument})
+    track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
+    return track.arrays(cut_windows([notes], chosen.bars, chosen.hop))
+
+
+def load_corpus(
+    data: str | Path,
+    *,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    instrument: Instrument | None = None,
+) -> Corpus:
+    """A folder, zip or table of labelled files, split as for a study. Options name columns."""
+    from datamodules import sources
+    from datamodules.listing import Columns
+
+    return sources.load_corpus(data, Columns(label=label, group=group, split=split), instrument)
+
+
+def inspect(data: str | Path | Corpus) -> dict[str, Any]:
+    """Classes, near-duplicates and shortcuts, as `groovetree inspect --json` has them."""
+    from tune.findings import inspect_corpus
+
+    return inspect_corpus(load_corpus(data) if isinstance(data, str | Path) else data)
+
+
+def run_study(
+    study: str | Path = "compare",
+    data: str | Path | None = None,
+    *,
+    out: str | Path = "mlruns",
+    jobs: int | None = None,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Run or resume a study, and return what `--json` prints. `settings` are as for `--set`."""
+    from tune import study as running
+    from tune.study_files import load_study
+
+    columns = {"columns.label": label, "columns.group": group, "columns.split": split}
+    return running.run_study(
+        load_study(str(study), changes=settings | columns), data, Path(out), jobs
+    )
+
+
+def load_model(model: str | Path = "drums", *, out: str | Path = "mlruns") -> SavedModel:
+    """By a shipped model's name, a path, or the id of an MLflow run in `out`."""
+    from groovetree.model_lookup import find_model
+
+    return find_model(str(model), Path(out))
+
+
+def predict(
+    sources: Source | Iterable[Source],
+    model: str | Path | SavedModel = "drums",
+    *,
+    track: str | None = None,
+) -> list[Prediction]:
+    """One prediction per file or `PrettyMIDI`, folders unfolded. A bad file's has an `error`."""
+    from groovetree.prediction import predict_each
+
+    several = (
+        sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
+    )
+    return list(predict_each(_loaded(model), several, track))
+
+
+def evaluate(
+    model: str | Path | SavedModel,
+    data: str | Path,
+    *,
+    on: str | None = None,
+    label: str | None = None,
+    split: str | None = None,
+) -> dict[str, Any]:
+    """A model's scores on labelled files, as `groovetree evaluate --json` has them."""
+    from datamodules.listing import Columns
+    from groovetree.evaluation import evaluate_model
+
+    return evaluate_model(_loaded(model), data, Columns(label=label, split=split), on)
+
+
+def _loaded(model: str | Path | SavedModel) -> SavedModel:
+    return load_model(model) if isinstance(model, str | Path) else model

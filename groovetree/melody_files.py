@@ -1,0 +1,42 @@
+"""Turning lead sheets into melody-only MIDI files."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import joblib
+
+from datamodules.notes_cache import SCORES_PER_PROCESS
+from encoders.errors import InputError, naming
+from encoders.lead_sheet import melody
+from encoders.midi import to_score
+from groovetree.inputs import read_source, unfold
+from groovetree.outputs import writing
+
+
+def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator[Path | InputError]:
+    """A folder's layout is kept, so that folders of classes stay that. Nothing is overwritten."""
+    files = [(source, Path(str(file))) for source in sources for file in unfold([source])]
+    workers = min(joblib.cpu_count(), 1 + len(files) // SCORES_PER_PROCESS)
+    jobs = (joblib.delayed(_convert)(file, bars) for _, file in files)
+    converted = joblib.Parallel(workers, return_as="generator")(jobs)
+    for (source, file), content in zip(files, converted, strict=True):
+        if isinstance(content, InputError):
+            yield content
+            continue
+        target = folder / (file.name if file == source else file.relative_to(source))
+        with writing():
+            if (target := target.with_suffix(".mid")).exists() and target.read_bytes() != content:
+                yield InputError(f"{file}: {target} exists with other notes; remove or rename one")
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+        yield target
+
+
+def _convert(file: Path, bars: int) -> bytes | InputError:
+    try:
+        notes = read_source(file, "pitched", "1")  # a lead sheet's melody is its first part
+        with naming(file):
+            return to_score(melody(notes, bars)).dumps_midi()
+    except InputError as error:
+        return error

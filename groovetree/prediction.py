@@ -1,0 +1,131 @@
+"""A saved model's answer for each of many files. A file's probabilities are its windows' mean."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from encoders.drum_kit import DRUM_NAMES
+from encoders.errors import InputError, UsageError, naming
+from encoders.notes import Notes
+from encoders.pitch_columns import EXACT
+from groovetree.inputs import Source, name_of, read_source, unfold
+from lightning_modules.saved_model import SavedModel
+
+BARS_AT_ONCE = 5000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    file: str
+    label: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    error: str | None = None
+    remarks: tuple[str, ...] = ()
+    """What had to be assumed about the file."""
+    window_bars: np.ndarray = field(
+        default_factory=lambda: np.empty((0, 2), int), repr=False, compare=False
+    )
+    """Each window's first bar and the one after its last, counted from 0."""
+    window_probabilities: np.ndarray = field(
+        default_factory=lambda: np.empty((0, 0)), repr=False, compare=False
+    )
+
+    def as_json(self) -> dict[str, Any]:
+        if self.error:
+            return {"file": self.file, "error": self.error}
+        return {"file": self.file, "label": self.label, "probabilities": self.probabilities}
+
+
+def predict_each(
+    model: SavedModel, sources: Iterable[Source], track: str | None
+) -> Iterator[Prediction]:
+    """In order. Files go through the network together, a bounded number of bars at a time."""
+    waiting: list[tuple[str, Notes | str]] = []
+    bars = 0
+    for source in unfold(sources):
+        try:
+            notes = read_source(source, model.settings.instrument, track)
+        except UsageError:
+            raise
+        except InputError as error:
+            waiting.append((name_of(source), str(error)))
+            continue
+        waiting.append((name_of(source), notes))
+        if (bars := bars + notes.bar_count) >= BARS_AT_ONCE:
+            yield from _predict(model, waiting)
+            waiting, bars = [], 0
+    yield from _predict(model, waiting)
+
+
+def _predict(model: SavedModel, files: list[tuple[str, Notes | str]]) -> Iterator[Prediction]:
+    tracks = [notes for _, notes in files if isinstance(notes, Notes)]
+    if tracks:
+        windows, probabilities = model.predict_windows(tracks)
+        spans = pairwise(np.searchsorted(windows["track"], np.arange(len(tracks) + 1)))
+    for name, notes in files:
+        if isinstance(notes, str):
+            yield Prediction(name, error=notes)
+            continue
+        own = slice(*next(spans))
+        try:
+            with naming(name):
+                yield _summarise(model, name, notes, windows[own], probabilities[own])
+        except InputError as error:
+            yield Prediction(name, error=str(error))
+
+
+def _summarise(
+    model: SavedModel, name: str, notes: Notes, windows: np.ndarray, probabilities: np.ndarray
+) -> Prediction:
+    bars = np.c_[windows["first_bar"], windows["end_bar"]]
+    usable, remarks = _by_metre(model, notes, bars)
+    if notes.tempo.assumed and model.settings.tempo:
+        remarks.append(f"it states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed")
+    mean = probabilities[usable].mean(0, dtype=float)
+    return Prediction(
+        name,
+        model.classes[mean.argmax()],
+        dict(zip(model.classes, mean.tolist(), strict=True)),
+        None,
+        (*notes.remarks, *remarks, *_stand_ins(model, notes)),
+        bars[usable],
+        probabilities[usable],
+    )
+
+
+def _by_metre(model: SavedModel, notes: Notes, bars: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The windows to go by. A drum pattern means nothing in another metre; a tune still does."""
+    known, (kinds, kind_of_bar) = model.description.metres, notes.bar_kinds
+    shapes = set(map(_shape, known))
+    is_foreign = np.array([bool(known) and _shape(str(kind)) not in shapes for kind in kinds])
+    foreign_so_far = np.append(0, is_foreign[kind_of_bar].cumsum())
+    usable = np.diff(foreign_so_far[bars])[:, 0] == 0
+    if usable.all():
+        return usable, []
+    foreign = ", ".join(dict.fromkeys(str(kinds[n]) for n in np.flatnonzero(is_foreign)))
+    fact = f"it has bars in {foreign}, and the model knows only {', '.join(known)}"
+    if notes.instrument == "pitched":
+        return np.ones_like(usable), [f"{fact}, so its answer is less reliable"]
+    if not usable.any():
+        raise InputError(f"{fact}; train one on such files")
+    return usable, [f"{fact}, so only {usable.sum()} of its {len(usable)} windows count"]
+
+
+def _shape(metre: str) -> tuple[float, bool]:
+    """A bar's length, and whether its beats come in threes: 2/2 is like 4/4, 6/8 unlike 3/4."""
+    numerator, denominator = map(int, metre.split("/"))
+    return numerator / denominator, numerator % 3 == 0 and numerator > 3
+
+
+def _stand_ins(model: SavedModel, notes: Notes) -> list[str]:
+    columns = model.encoder.columns
+    if notes.instrument != "drums" or columns is EXACT["pitched"]:
+        return []
+    others = [pitch for pitch in np.unique(notes.pitch).tolist() if pitch not in DRUM_NAMES]
+    read_as = [
+        f"pitch {pitch} is read as {columns.names[columns.of_pitch[pitch]]}" for pitch in others
+    ]
+    return [", ".join(read_as)] if read_as else []

@@ -1,0 +1,27 @@
+"""Predictions as a table, CSV or JSON."""
+
+import json
+from collections.abc import Sequence
+
+from groovetree.prediction import Prediction
+from tune.plain_text import aligned, as_csv
+
+MOST_COLUMNS = 8  # with more classes, a table shows only the label's probability
+
+
+def predictions_as(format: str, predictions: Sequence[Prediction], classes: Sequence[str]) -> str:
+    if format == "json":
+        return json.dumps([prediction.as_json() for prediction in predictions], indent=1)
+    if format == "csv":
+        rows = [[p.file, p.label, *map(p.probabilities.get, classes), p.error] for p in predictions]
+        return as_csv([["file", "label", *classes, "error"], *rows]).rstrip("\n")
+    few = len(classes) <= MOST_COLUMNS
+    table = [["file", "label", *(classes if few else ["probability"])]]
+    for prediction in predictions:
+        values = list(prediction.probabilities.values())
+        if prediction.label is None:
+            table.append([prediction.file, "(refused)"])
+        else:
+            shown = (f"{value:.2f}" for value in (values if few else [max(values)]))
+            table.append([prediction.file, prediction.label, *shown])
+    return aligned(table)
