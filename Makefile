@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo study test
+.PHONY: setup demo study test models
 
 setup: $(VENV)/.installed
 
@@ -17,6 +17,14 @@ demo: setup
 
 study: setup
 	$(BIN)/python -m tune --study lrt_transformer
+
+# MELODIES is the corpus that the melody model's card describes.
+ship = $(BIN)/python -m tune --study $(1)_best $(2) --json | $(BIN)/python -c "import json, shutil, sys; \
+	shutil.copy(json.load(sys.stdin)['results'][0]['model'], 'groovetree/models/$(1).safetensors')"
+
+models: setup
+	$(call ship,drums)
+	$(call ship,melody,--data '$(MELODIES)')
 
 test: setup
 	$(BIN)/ruff check .

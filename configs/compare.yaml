@@ -2,7 +2,7 @@ description: Which representation and network suit this data? A race at equal ti
 settings:
   bars: 8
   batch_size: 32
-  steps: 1200
+  steps: 5000
   learning_rate: 0.008
   weight_decay: 0.1
   layers: 2

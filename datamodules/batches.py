@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from encoders.encoder import Encoded, Encoder, Selection
 from encoders.errors import naming
@@ -40,6 +41,10 @@ class Batch:
         """View (steps, ...) as one (windows, length, ...) per group."""
         parts = steps.split([windows * length for windows, length in self.groups])
         return [part.unflatten(0, shape) for part, shape in zip(parts, self.groups, strict=True)]
+
+    def padded(self, steps: Tensor) -> Tensor:
+        """(steps, ...) as (windows, longest, ...). Mask it with `padded(real)`."""
+        return pad_sequence([row for group in self.grouped(steps) for row in group], True)
 
     def to(self, device: torch.device) -> "Batch":
         moved: dict[str, Any] = {
