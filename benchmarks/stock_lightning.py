@@ -36,8 +36,8 @@ class StockClassifier(LightningModule):
     def __init__(self, spec: Spec, settings: RunSettings, class_weights: Tensor) -> None:
         super().__init__()
         self.settings, self.inputs = settings, Inputs(spec, settings)
-        self.body: Any = STOCK_BODIES[settings.network](spec, settings, self.inputs.width)
-        width = self.body.width
+        body: Any = STOCK_BODIES[settings.network](spec, settings, self.inputs.width)
+        self.body, width = body, body.width
         self.head = nn.Sequential(
             nn.LayerNorm(width + 1),
             nn.Dropout(settings.dropout),

@@ -8,10 +8,9 @@ from numpy.random import Generator
 
 from datamodules.excerpts import NOTE_COLUMNS, Excerpts
 from datamodules.settings import DataSettings
-from encoders.drum_kit import ROLE_OF_PITCH, ROLES
+from encoders.drum_kit import ROLE, ROLE_OF_PITCH, ROLES
 from encoders.notes import ANTICIPATION_BEATS, DEFAULT_BPM, MAX_VELOCITY
 
-_ROLE = {name: number for number, name in enumerate(ROLES)}
 _PITCH_OF_ROLE = np.array([pitches[0] for pitches in ROLES.values()])
 _STAND_INS = {
     "closed hi-hat": ("ride", "open hi-hat", "bell"),
@@ -96,8 +95,8 @@ def vary_kit(excerpts: Excerpts, chance: float, random: Generator) -> Excerpts:
     played_on = np.tile(np.arange(len(ROLES)), (count, 1))
     for name, others in _STAND_INS.items():
         moved = random.random(count) < chance
-        choices = np.array([_ROLE[other] for other in others])
-        played_on[moved, _ROLE[name]] = choices[random.integers(len(choices), size=moved.sum())]
+        choices = np.array([ROLE[other] for other in others])
+        played_on[moved, ROLE[name]] = choices[random.integers(len(choices), size=moved.sum())]
     new_role = played_on[excerpts.window, role]
     pitch = np.where(new_role == role, excerpts.pitch, _PITCH_OF_ROLE[new_role])
     sounds = random.random((count, len(ROLES))) >= chance
@@ -132,7 +131,7 @@ def program(excerpts: Excerpts, chosen: np.ndarray, random: Generator) -> Excerp
     )
     grid = np.where(triplets < sixteenths, 3, 4)[window]
     flat = (chosen & (random.random(count) < 0.75))[window]
-    ghost = (excerpts.velocity < GHOST_VELOCITY) & (ROLE_OF_PITCH[excerpts.pitch] == _ROLE["snare"])
+    ghost = (excerpts.velocity < GHOST_VELOCITY) & (ROLE_OF_PITCH[excerpts.pitch] == ROLE["snare"])
     return replace(
         excerpts,
         onset_beats=np.where(chosen[window], np.rint(onset * grid) / grid, onset),

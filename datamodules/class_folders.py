@@ -1,8 +1,10 @@
-"""A corpus with a folder per class, perhaps inside a folder per split."""
+"""A corpus with a folder per class, perhaps with a folder per split above or below it."""
 
+import re
 import unicodedata
+from collections import defaultdict
 
-from datamodules.folder import Folder
+from datamodules.folder import TABLE_SUFFIXES, Folder
 from datamodules.listing import NO_COLUMN, SPLIT_NAMES, Columns, Entry, Listing
 from encoders.errors import InputError, UsageError
 from encoders.reader import is_music
@@ -15,13 +17,24 @@ def list_class_folders(folder: Folder, columns: Columns) -> Listing:
     if not any(paths.values()):
         found = "its files are in no class folders" if paths else "it has no MIDI or MusicXML files"
         raise InputError(f"{found}; give each class a folder, or add a labels.csv with file,label")
-    entries, skipped = [], {}
+    entries, skipped, inner = [], {}, defaultdict(set)
     for name, folders in paths.items():
-        splits = [SPLIT_NAMES[f.lower()] for f in folders[:2] if f.lower() in SPLIT_NAMES]
-        classes = [f for f in folders if f.lower() not in SPLIT_NAMES]
-        if classes:
-            split = splits[0] if splits and not columns.split else ""
-            entries.append(Entry(name, unicodedata.normalize("NFC", classes[0]), split))
+        splits = list(filter(None, map(_split_of, folders))) * (not columns.split)
+        if classes := [unicodedata.normalize("NFC", f) for f in folders if not _split_of(f)]:
+            entries.append(Entry(name, classes[0], *splits[:1]))
+            inner[classes[0]].update(classes[1:2])
         else:
             skipped[name] = "it is in no class folder"
-    return Listing(entries, skipped)
+    remarks = ["The labels are the folders' names."]
+    if len(inner) > 1 and len(shared := set.intersection(*inner.values())) > 1:
+        remarks.append(
+            f"Each class has the subfolders {', '.join(sorted(shared)[:3])}. If those are the "
+            "classes, move them to the top."
+        )
+    if tables := sorted(n for n in folder.names if n.lower().endswith((*TABLE_SUFFIXES, ".xlsx"))):
+        remarks.append(f"{tables[0]} is not used. If it has the labels, give its path, as CSV.")
+    return Listing(entries, skipped, tuple(remarks))
+
+
+def _split_of(folder_name: str) -> str:
+    return SPLIT_NAMES.get(re.sub(r"[-_ ]?(set|data|split|files)$", "", folder_name.lower()), "")

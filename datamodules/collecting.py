@@ -5,16 +5,17 @@ from pathlib import Path
 from datamodules import groove
 from datamodules.class_folders import list_class_folders
 from datamodules.corpus import Collection, Track
-from datamodules.folder import TABLE_SUFFIXES, Folder, open_folder
+from datamodules.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
 from datamodules.label_table import MAX_TABLE_BYTES, read_table
 from datamodules.listing import Columns, Entry, Listing, with_one_spelling
 from datamodules.notes_cache import cache_path, read_files
 from datamodules.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
-from encoders.reader import MAX_FILE_BYTES, is_score, parse_notes
+from encoders.reader import MAX_FILE_BYTES, is_music, is_score, parse_notes
 from encoders.settings import Instrument
 
 SAMPLED_FILES = 25
+TABLE_FOLDERS = ("meta", "metadata", "labels", "annotations")
 
 
 def collect(
@@ -25,11 +26,15 @@ def collect(
     Groove without named columns gives the paper's selection, as a finished `Corpus`.
     """
     is_table = path.is_file() and path.suffix.lower() in (*TABLE_SUFFIXES, ".txt", ".xlsx")
-    root = path.parent if is_table else path
+    root = _home_of(path) if is_table else path
     name = root.resolve().name if root.is_dir() else root.stem
     with naming(path), open_folder(root) as opened:
         folder = opened if is_table else opened.without_wrapping()
-        if table_name := path.name if is_table else find_table(folder):
+        if (
+            table_name := path.absolute().relative_to(root).as_posix()
+            if is_table
+            else find_table(folder, columns)
+        ):
             with naming("" if is_table else table_name):
                 table = read_table(folder.read(table_name, MAX_TABLE_BYTES), FILE_COLUMNS)
                 if groove.is_grooves_table(table):
@@ -42,6 +47,13 @@ def collect(
         name += f" by {columns.label}" * bool(columns.label)
         instrument = instrument or _instrument(listing.entries, folder)
         return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
+
+
+def _home_of(table: Path) -> Path:
+    """Its own folder; or the one above, if it lies apart from the music like `meta/labels.csv`."""
+    folder = table.absolute().parent
+    apart = folder.name.lower() in TABLE_FOLDERS and not any(map(is_music, list_files(folder)))
+    return folder.parent if apart else folder
 
 
 def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
@@ -76,4 +88,6 @@ def _read(
     if not tracks or len(tracks) < len(failed):
         example = next((f". {file}: {why}" for file, why in (failed | skipped).items()), "")
         raise InputError(f"only {len(tracks)} of its {len(entries)} files can be read{example}")
-    return Collection(name, tracks, skipped=skipped | failed, files_from_cache=cached)
+    return Collection(
+        name, tracks, skipped=skipped | failed, remarks=listing.remarks, files_from_cache=cached
+    )

@@ -1,7 +1,7 @@
 """Tracks that are nearly the same music, and so must not be on two sides of a split.
 
-Two tracks are near-duplicates if they share most of their short passages, in any key and tempo. Two
-drum tracks also are if their average bars are alike at the same tempo, as a groove's takes are.
+Two tracks are near-duplicates if one has most of the other's passages, in any key or tempo.
+Two drum tracks also are if their average bars are alike at the same tempo, as takes are.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,7 @@ SAME = 1.0
 
 PASSAGE_ONSETS = 6
 SHARED_PASSAGES = 0.6
+FEWEST_PASSAGES = {"pitched": 12, "drums": 100}  # a shorter track is in many others by chance
 COMMONPLACE = 100  # a passage in more tracks than this tells nothing, and would cost its square
 ALIKE_BARS = 0.75
 BAR_PLACES = 16
@@ -27,7 +28,7 @@ _ROWS_AT_ONCE = 500
 def near_duplicates(tracks: Sequence[Notes]) -> np.ndarray:
     """Pairs of indices, the most similar first. Only those with all passages alike are `SAME`."""
     passages = [_passages(notes) for notes in tracks]
-    pairs = [*_same(passages), *_sharing_passages(passages)]
+    pairs = [*_same(passages), *_sharing_passages(passages, FEWEST_PASSAGES[tracks[0].instrument])]
     if tracks[0].instrument == "drums":
         pairs += _takes(tracks)
     found = np.array([(min(a, b), max(a, b), similarity) for a, b, similarity in pairs], PAIR)
@@ -39,7 +40,7 @@ def near_duplicates(tracks: Sequence[Notes]) -> np.ndarray:
 def _passages(notes: Notes) -> np.ndarray:
     """A hash of each run of onsets: the gaps between them, and their drums or top line's steps."""
     drums = notes.instrument == "drums"
-    onset = np.rint(notes.onset_beats * (4 if drums else 12)).astype(np.int64)
+    onset = np.rint(notes.onset_beats * 4).astype(np.int64)
     starts = np.flatnonzero(np.diff(onset, prepend=-1))
     if drums:
         sound = np.bitwise_or.reduceat(1 << ROLE_OF_PITCH[notes.pitch].astype(np.int64), starts)
@@ -61,19 +62,21 @@ def _same(passages: list[np.ndarray]) -> Iterator[tuple[int, int, float]]:
             yield first, track, SAME
 
 
-def _sharing_passages(passages: list[np.ndarray]) -> Iterator[tuple[int, int, float]]:
+def _sharing_passages(passages: list[np.ndarray], fewest: int) -> Iterator[tuple[int, int, float]]:
     sizes = np.array([len(own) for own in passages])
     _, column, tracks_with = np.unique(
         np.concatenate(passages), return_inverse=True, return_counts=True
     )
     row = np.arange(len(sizes)).repeat(sizes)
     telling = (tracks_with[column] > 1) & (tracks_with[column] <= COMMONPLACE)
-    cells = sizes[row[telling]] ** -0.5, (row[telling], column[telling])
+    cells = np.ones(telling.sum()), (row[telling], column[telling])
     vectors = sparse.csr_array(cells, shape=(len(sizes), len(tracks_with)), dtype=np.float32)
     others = vectors.T.tocsr()
     for start in range(0, len(sizes), _ROWS_AT_ONCE):
         block = (vectors[start : start + _ROWS_AT_ONCE] @ others).tocoo()
-        yield from _nearest(block.row + start, block.col, block.data, SHARED_PASSAGES)
+        one, other = sizes[block.row + start], sizes[block.col]
+        possible = np.minimum(np.minimum(one, other).clip(fewest), np.maximum(one, other))
+        yield from _nearest(block.row + start, block.col, block.data / possible, SHARED_PASSAGES)
 
 
 def _takes(tracks: Sequence[Notes]) -> Iterator[tuple[int, int, float]]:

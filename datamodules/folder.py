@@ -40,6 +40,8 @@ class Folder:
             return self
         prefix = f"{inner.pop()}/"
         names = frozenset(name.removeprefix(prefix) for name in self.names if "/" in name)
+        if not any("/" in name or name.lower().endswith(TABLE_SUFFIXES) for name in names):
+            return self  # a single class
         return Folder(names, lambda name: self._open(prefix + name)).without_wrapping()
 
 

@@ -39,7 +39,14 @@ def for_other_labels(table: Table, columns: Columns) -> tuple[Table, Columns]:
     """For all of Groove's files: `style` is the primary style, and the groups are the takes."""
     rows = _records(table)
     body = [
-        (line, [*(row | {"style": _style(row)}).values(), row["style"], str(_take(row))])
+        (
+            line,
+            [
+                *(row | {"style": _style(row)}).values(),
+                row["style"],
+                " ".join(map(str, _take(row))),
+            ],
+        )
         for line, row in rows
     ]
     chosen = Columns(label=columns.label or "style", group=columns.group, split=columns.split)

@@ -14,7 +14,7 @@ from encoders.errors import InputError
 MAX_TABLE_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\0"))
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_table(content: bytes, known: Sequence[str]) -> Table:
         raise InputError(f"larger than the limit of {MAX_TABLE_BYTES >> 20} MB")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("it is a spreadsheet's own format; save it as CSV")
-    decoded = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    decoded = from_bytes(content, cp_isolation=_ENCODINGS).best()
     if decoded is None:
         raise InputError("its text encoding is unknown; save it as CSV in UTF-8")
     text = unicodedata.normalize("NFC", str(decoded)).translate(_INVISIBLE)

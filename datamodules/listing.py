@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pydantic import ConfigDict
+
 from encoders.errors import InputError
 from encoders.settings import Settings
 
@@ -19,6 +21,8 @@ _KEY_OR_CHORD = re.compile(r"[a-g][#b]?m?\d?|[ivx]{1,4}")
 
 class Columns(Settings):
     """The columns of a label table, where their names don't say it. `none` ignores one."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     label: str | None = None
     group: str | None = None
@@ -39,6 +43,7 @@ class Listing:
     entries: list[Entry]
     skipped: dict[str, str]
     """The reason for each file or row that can't be used."""
+    remarks: tuple[str, ...]
 
 
 def with_one_spelling(entries: Sequence[Entry]) -> list[Entry]:

@@ -21,12 +21,16 @@ from encoders.reader import MAX_FILE_BYTES, is_score, parse_notes
 from encoders.settings import Instrument
 
 _ARRAYS = ("onset_beats", "duration_beats", "pitch", "velocity", "bar", "bar_lines_beats")
-_READER = ("reader", "midi", "parts", "musicxml", "notes")
+_READER = ("reader", "midi", "parts", "musicxml", "repeats", "notes")
 SCORES_PER_PROCESS = 40  # music21 is slow enough to repay starting a process
 
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path("groovetree")
+
+
+def processes_for(scores: int) -> int:
+    return min(joblib.cpu_count(), 1 + scores // SCORES_PER_PROCESS)
 
 
 def cache_path(corpus: Path) -> Path:
@@ -53,9 +57,8 @@ def read_files(
             scores.append(name)
         else:
             results[name] = _parse(content, name, instrument)
-    workers = min(joblib.cpu_count(), 1 + len(scores) // SCORES_PER_PROCESS)
     jobs = (joblib.delayed(_parse)(folder.read(n, MAX_FILE_BYTES), n, instrument) for n in scores)
-    results.update(zip(scores, joblib.Parallel(workers)(jobs), strict=True))
+    results.update(zip(scores, joblib.Parallel(processes_for(len(scores)))(jobs), strict=True))
 
     read = {keys[name]: notes for name, notes in results.items() if isinstance(notes, Notes)}
     if cache and read and read.keys() != cached.keys():

@@ -18,6 +18,7 @@ from datamodules.listing import Columns
 from datamodules.notes_cache import cache_folder
 from datamodules.splitting import split_collection
 from encoders.errors import InputError, UsageError, naming
+from encoders.reader import check_instrument
 from encoders.settings import Instrument
 
 Task = Literal["drums", "melodies"]
@@ -56,6 +57,9 @@ def load_collection(
 ) -> Collection:
     """A folder, a zip, a table or `demo`. Generated data is used only when asked for."""
     columns = columns or Columns()
+    check_instrument(instrument)
+    if data == "":
+        raise UsageError("the path of the data is empty; give a folder, a zip or a table")
     if data == "demo":
         name, write = _DEMOS[task]
         with tempfile.TemporaryDirectory() as folder:

@@ -38,8 +38,8 @@ def split_collection(collection: Collection) -> Corpus:
     remarks = [f"The class {label} {why}, so it is left out." for label, why in too_small.items()]
     if made != ["train"]:
         remarks.append(
-            f"The {' and '.join(made[1:])} tracks were drawn by class, with groups and "
-            "near-duplicates kept together."
+            f"The {' and '.join(made[1:])} tracks were drawn{' from train' * bool(given)} by "
+            "class, keeping groups and near-duplicates together."
         )
     return Corpus(
         collection.name,

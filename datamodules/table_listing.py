@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from datamodules.folder import TABLE_SUFFIXES, Folder
-from datamodules.label_table import Table, column_name
+from datamodules.label_table import MAX_TABLE_BYTES, Table, column_name, read_table
 from datamodules.listing import NO_COLUMN, SPLIT_NAMES, Columns, Entry, Listing
 from encoders.errors import InputError, UsageError
 from encoders.reader import is_music
@@ -18,23 +18,32 @@ FILE_COLUMNS = (
 )
 LABEL_COLUMNS = ("label", "labels", "class", "target")
 LIKELY_LABEL_COLUMNS = ("genre", "style", "category", "composer")
+SPLIT_COLUMNS, GROUP_COLUMNS = ("split", "subset"), ("group",)
+SOURCE_COLUMNS = ("source", "generator")
 USUAL_TABLES = ("labels", "label", "info", "metadata")
 
-_MONTH = "jan|feb|mar|mär|apr|avr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez"
+_MONTH = "(jan|janv|feb|févr|mar|mrz|apr|avr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez|déc)"
 # Spreadsheets read 3/4 or 4-4 as a date, and save that.
 _DATE = re.compile(
-    rf"\d+[-./ ]+({_MONTH})\w*\.?|({_MONTH})\w*[-./]\d+|\d+[-./]\d+[-./]\d+\b.*|0\d[-./]\d\d\.?"
-    r"|\d\d[^\x00-\x7f]+ ?\d\d[^\x00-\x7f]+"
+    rf"\d\d?(-|/|\. ?){_MONTH}\.?|{_MONTH}[-./]\d+|\d+[-./]\d+[-./]\d\d+( \d+:.*)?|0\d[-./]\d\d\.?"
+    r"|\d\d?[^\x00-\x7f]{1,2} ?\d\d?[^\x00-\x7f]{1,2}"  # month and day in East Asia
 )
 _NO_VALUE = re.compile(r"|#(n/a|[a-z/0]+[!?])|n/a|nan|null|-|\?")
 
 
-def find_table(folder: Folder) -> str | None:
+def find_table(folder: Folder, columns: Columns) -> str | None:
+    """Beside class folders, only a table that says by its name or its header that it has labels."""
     loose = sorted(name for name in folder.names if "/" not in name)
     usual = [name for name in loose if PurePosixPath(name).stem.lower() in USUAL_TABLES]
+    others = [name for name in loose if name.lower().endswith(TABLE_SUFFIXES)]
+    class_folders = {
+        name.partition("/")[0] for name in folder.names if "/" in name and is_music(name)
+    }
+    if len(class_folders) > 1 and not columns.label:
+        others = [name for name in others if _has_labels(folder, name)]
     tables = (
         [name for name in usual if name.lower().endswith(TABLE_SUFFIXES)]
-        or [name for name in loose if name.lower().endswith(TABLE_SUFFIXES)]
+        or others
         or [name for name in usual if name.lower().startswith("label")]
     )
     if len(tables) > 1:
@@ -42,12 +51,23 @@ def find_table(folder: Folder) -> str | None:
     return tables[0] if tables else None
 
 
+def _has_labels(folder: Folder, name: str) -> bool:
+    try:
+        header = read_table(folder.read(name, MAX_TABLE_BYTES), FILE_COLUMNS).header
+    except InputError:
+        return False
+    return bool(set(header) & {*LABEL_COLUMNS, *LIKELY_LABEL_COLUMNS})
+
+
 def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     file_column = next(name for name in FILE_COLUMNS if name in table.header)
-    splits = _optional(table, columns.split, ("split", "subset"))
-    groups = _optional(table, columns.group, ("group",))
-    sources = _optional(table, None, ("source", "generator"))
-    labels = table.column(_label_column(table, columns.label, file_column))
+    split_columns = [*SPLIT_COLUMNS, *_columns_of_splits(table)]
+    splits = _optional(table, columns.split, split_columns)
+    groups = _optional(table, columns.group, GROUP_COLUMNS)
+    sources = _optional(table, None, SOURCE_COLUMNS)
+    known = {file_column, *split_columns, *GROUP_COLUMNS, *SOURCE_COLUMNS}
+    label_column = _label_column(table, columns.label, known)
+    labels = table.column(label_column)
     files = _FileFinder([name for name in folder.names if is_music(name)])
     entries: dict[str, Entry] = {}
     skipped, mentioned = {}, set()
@@ -85,14 +105,24 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
         )
     unlisted = dict.fromkeys(sorted(files.names - mentioned), "it is not in the table")
     skipped = {name: reason for name, reason in skipped.items() if name not in entries}
-    return Listing([entries[file] for file in sorted(entries)], skipped | unlisted)
+    remark = f"The labels are the table's column {label_column}."
+    return Listing([entries[file] for file in sorted(entries)], skipped | unlisted, (remark,))
 
 
-def _label_column(table: Table, wanted: str | None, file_column: str) -> str:
+def _columns_of_splits(table: Table) -> list[str]:
+    """Those that hold nothing but the names of splits, whatever they are called."""
+    return [
+        name
+        for place, name in enumerate(table.header)
+        if (cells := {row[place].lower() for _, row in table.rows if row[place:]} - {""})
+        and cells <= SPLIT_NAMES.keys()
+    ]
+
+
+def _label_column(table: Table, wanted: str | None, known: set[str]) -> str:
     if wanted:
         return _named(table, wanted)
-    known = {file_column, "split", "subset", "group", "source", "generator", ""}
-    others = [name for name in table.header if name not in known]
+    others = [name for name in table.header if name and name not in known]
     for names in (LABEL_COLUMNS, LIKELY_LABEL_COLUMNS, others):
         if len(found := list(dict.fromkeys(name for name in others if name in names))) == 1:
             return found[0]

@@ -69,6 +69,7 @@ ROLES = {
 }
 """The parts that the pitches of any kit play. The last also takes every pitch not listed."""
 
+ROLE = {name: number for number, name in enumerate(ROLES)}
 ROLE_OF_PITCH = np.full(128, len(ROLES) - 1, dtype=np.uint8)
 for _role, _pitches in enumerate(ROLES.values()):
     ROLE_OF_PITCH[list(_pitches)] = _role

@@ -5,10 +5,8 @@ import numpy as np
 from encoders.errors import InputError
 from encoders.notes import Notes
 
-MELODY_BARS = 16
 
-
-def melody(notes: Notes, bars: int = MELODY_BARS) -> Notes:
+def melody(notes: Notes, bars: int) -> Notes:
     """The top line of the first `bars` bars, from the first one that is not a pick-up."""
     first, lines = notes.first_full_bar, notes.bar_lines_beats
     sounding_bars = np.searchsorted(lines, (notes.onset_beats + notes.duration_beats).max()) - first

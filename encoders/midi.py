@@ -9,7 +9,7 @@ import symusic
 
 from encoders.errors import InputError
 from encoders.notes import DEFAULT_BPM, MAX_NOTES, Metre, Notes, TempoMap
-from encoders.parts import Track, choose_tracks
+from encoders.parts import choose_tracks, note_columns
 from encoders.settings import Instrument
 
 MAX_METRE_NUMBER = 64
@@ -21,7 +21,7 @@ WRITTEN_TICKS_PER_BEAT = 1080
 def parse_midi(content: bytes, instrument: Instrument | None, track: str | None = None) -> Notes:
     score = _load(content)
     tracks, instrument, remarks = choose_tracks(score, instrument, track)
-    columns = _columns(tracks)
+    columns = note_columns(tracks)
     metres, delay = _complete_pick_up(_metres(score))
     notes = Notes.arrange(
         columns["time"] / score.tpq + delay,
@@ -83,14 +83,6 @@ def _load(content: bytes) -> Any:
     if score.note_num() > MAX_NOTES:
         raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
     return score
-
-
-def _columns(tracks: list[Track]) -> dict[str, np.ndarray]:
-    parts = [track.notes.numpy() for track in tracks]
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    if any(column.min() < 0 for column in columns.values()):
-        raise InputError("a note's time, pitch or velocity is out of range; export it again")
-    return columns
 
 
 def _tempo_map(score: Any) -> TempoMap:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 
@@ -18,10 +19,10 @@ import numpy as np
 
 from encoders.errors import InputError
 from encoders.notes import DEFAULT_BPM, MAX_BARS, MAX_NOTES, Metre, Notes, TempoMap
+from encoders.repeats import Bracket, Signs, played_order
 
 MAX_XML_BYTES = 32 * 2**20
 VELOCITY = 80
-MAX_PASSES = 8
 # What says nothing about the notes. Without it music21 is faster, and trips less often.
 _UNREAD = {"harmony", "figured-bass", "print", "lyric", "notations", "beam", "stem", "credit"}
 
@@ -34,10 +35,8 @@ class _Bar:
     beats: Fraction
     notes: list[tuple[Fraction, Fraction, int, bool]]
     bpm: float | None
-    starts_repeat: bool
-    passes: int
-    """How often the section that ends here is played, or 0."""
-    endings: list[int]
+    signs: Signs
+    is_first: bool
 
     @property
     def full_beats(self) -> Fraction:
@@ -55,7 +54,9 @@ def parse_score(content: bytes, part: str | None = None) -> Notes:
         ]
         if not parts:
             raise InputError(f"it has no part '{part}'; give --track a number up to {len(names)}")
-    return _lay_out(list(_played(_written(parts))))
+    bars = _written(parts)
+    order = played_order([bar.signs for bar in bars], [b for p in parts[:1] for b in _brackets(p)])
+    return _lay_out([bars[number] for number in islice(order, MAX_BARS + 1)])
 
 
 def _xml(content: bytes) -> bytes:
@@ -82,7 +83,9 @@ def _import(xml: bytes) -> Any:
     try:
         from music21.musicxml.xmlToM21 import MusicXMLImporter
     except ImportError:
-        raise InputError("reading MusicXML needs music21: pip install music21") from None
+        raise InputError(
+            "reading MusicXML needs music21: install groovetree with its extra, '.[musicxml]'"
+        ) from None
     try:
         root = ElementTree.fromstring(xml)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
@@ -107,13 +110,14 @@ def _is_read(element: ElementTree.Element) -> bool:
 
 def _written(parts: list[Any]) -> list[_Bar]:
     bars, metre = [], (4, 4)
-    endings = _endings(parts[0]) if parts else {}
     measures = (list(part.getElementsByClass("Measure")) for part in parts)
     for number, staves in enumerate(zip(*measures, strict=False)):
         first, flat = staves[0], [staff.flatten() for staff in staves]
         if signature := first.timeSignature:
             metre = signature.numerator, signature.denominator
-        events = [event for staff in flat for event in staff.notesAndRests]
+        # A resting part fills its measure, even if that is a pick-up.
+        playing = [staff for staff in flat if staff.notes] or flat
+        events = [event for staff in playing for event in staff.notesAndRests]
         tempi = [m.getQuarterBPM() for s in flat for m in s.getElementsByClass("MetronomeMark")]
         opening, closing = first.leftBarline, first.rightBarline
         repeats = getattr(closing, "direction", "") == "end"
@@ -125,9 +129,11 @@ def _written(parts: list[Any]) -> list[_Bar]:
                 ),
                 [note for event in events for note in _notes(event)],
                 next((bpm for bpm in tempi if bpm and bpm > 0), None),
-                getattr(opening, "direction", "") == "start",
-                min(closing.times or 2, MAX_PASSES) if repeats else 0,
-                endings.get(number, []),
+                Signs(
+                    getattr(opening, "direction", "") == "start",
+                    (closing.times or 2) if repeats else 0,
+                ),
+                number == 0,
             )
         )
     return bars
@@ -144,33 +150,11 @@ def _notes(event: Any) -> Iterator[tuple[Fraction, Fraction, int, bool]]:
             yield _beats(event.offset), _beats(event.quarterLength), note.pitch.midi, tied
 
 
-def _endings(part: Any) -> dict[int, list[int]]:
-    """The passes on which each measure under a bracket is played."""
+def _brackets(part: Any) -> Iterator[Bracket]:
     place = {id(measure): n for n, measure in enumerate(part.getElementsByClass("Measure"))}
-    endings = {}
     for bracket in part.getElementsByClass("RepeatBracket"):
-        spanned = [place[id(m)] for m in bracket.getSpannedElements() if id(m) in place]
-        for number in range(min(spanned, default=0), max(spanned, default=-1) + 1):
-            endings[number] = [n for n in bracket.numberRange if 0 < n <= MAX_PASSES]
-    return endings
-
-
-def _played(bars: list[_Bar]) -> Iterator[_Bar]:
-    """music21's own expansion gives up on the unbalanced repeat signs of ordinary lead sheets."""
-    place, start, current_pass = 0, 0, 1
-    while place < len(bars):
-        bar = bars[place]
-        after_endings = place and bars[place - 1].endings and not bar.endings
-        if place > start and (bar.starts_repeat or (after_endings and current_pass > 1)):
-            start, current_pass = place, 1
-        place += 1
-        if bar.endings and current_pass not in bar.endings:
-            continue
-        yield bar
-        if bar.passes and current_pass < MAX_PASSES and (bar.endings or current_pass < bar.passes):
-            place, current_pass = start, current_pass + 1
-        elif bar.passes:
-            start, current_pass = place, 1
+        if spanned := [place[id(m)] for m in bracket.getSpannedElements() if id(m) in place]:
+            yield Bracket(min(spanned), max(spanned) + 1, list(bracket.numberRange))
 
 
 def _lay_out(bars: list[_Bar]) -> Notes:
@@ -222,7 +206,7 @@ def _whole_bars(
         bar, following = bars[place], bars[place + 1 : place + 2]
         full, metre = bar.full_beats, bar.metre
         pieces = [(Fraction(0), bar)]
-        if place == 0 and following and 0 < bar.beats < following[0].full_beats >= full:
+        if bar.is_first and following and 0 < bar.beats < following[0].full_beats >= full:
             full, metre = following[0].full_beats, following[0].metre
             pieces = [(full - bar.beats, bar)]
         elif following and 0 < bar.beats < bar.beats + following[0].beats <= full:

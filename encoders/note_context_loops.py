@@ -65,7 +65,7 @@ def _describe_notes(notes: np.ndarray, length: np.ndarray, drums: bool, steps: n
 
 @njit(cache=True)
 def _tonic(pitches: np.ndarray, length: np.ndarray) -> int:
-    """Of the best-fitting major scale. Counting from the first note breaks ties alike in any key."""
+    """Of the closest major scale. Counting from the first note breaks ties alike in any key."""
     time = np.zeros(12, np.int64)
     for note in range(len(pitches)):
         time[(pitches[note] - pitches[0]) % 12] += length[note]

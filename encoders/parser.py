@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from encoders.errors import UsageError
 from encoders.grammar import load_grammar
 from encoders.notes import BarKind, Notes
-from encoders.settings import DEFAULT_TIMING_WEIGHT
+from encoders.settings import DEFAULT_TIMING_WEIGHT, MAX_TIMING_WEIGHT
 from encoders.trees import Trees
 
 
@@ -12,6 +13,8 @@ def parse(notes: Notes, timing_weight: float = DEFAULT_TIMING_WEIGHT, grammar: s
     """Parse a track. `timing_weight` is the cost of moving one hit by one beat."""
     from encoders import parser_loops  # numba is slow to import, and most models don't need it
 
+    if not 0 < timing_weight <= MAX_TIMING_WEIGHT:
+        raise UsageError(f"the timing weight must be above 0, and at most {MAX_TIMING_WEIGHT:,}")
     # One more bar, for hits that snap across the last bar line.
     last, lines = notes.metres[-1], notes.bar_lines_beats
     kinds, kind_of_bar = notes.bar_kinds

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from encoders.drum_kit import ROLE_OF_PITCH, ROLES
+from encoders.drum_kit import ROLE, ROLE_OF_PITCH
 from encoders.errors import InputError
 from encoders.settings import Instrument
 
 Track = Any  # of symusic, which makes one per MIDI track, channel and program
 
-_DRUM_WORDS = re.compile(r"(?<![a-z])(?<!steel )(drum|kit(?![a-z])|schlagzeug|batteri|bater[ií]a)")
+_DRUM_WORDS = re.compile(
+    r"(?<![a-z])(drum ?(kit|set)?|kit|perc(ussion)?|kick|snare|(hi)?hat|tom|ride|crash|cymbal|clap"
+    r"|schlagzeug|batteri[ae]|bater[ií]a)s?(?![a-z])"
+)
 _KIT_PITCHES = (22, 26, *range(35, 60))
-_ROLE = {name: number for number, name in enumerate(ROLES)}
-_CYMBALS = [_ROLE[name] for name in ("closed hi-hat", "open hi-hat", "hi-hat pedal", "ride")]
+_CYMBALS = [ROLE[name] for name in ("closed hi-hat", "open hi-hat", "hi-hat pedal", "ride")]
 _LONGEST_HIT_BEATS = 0.3
 _LISTED_TRACKS = 8
 
@@ -32,7 +34,8 @@ def choose_tracks(
         raise InputError("no notes, or none that has a note-off; export it again with both")
     tracks = tracks if wanted is None else _named(tracks, wanted)
     drums = _drums(tracks, score.tpq)
-    others = [track for track in tracks if not any(track is drum for drum in drums)]
+    taken = set(map(id, drums))
+    others = [track for track in tracks if id(track) not in taken]
     instrument = instrument or ("drums" if drums else "pitched")
     if wanted is not None:
         return tracks, instrument, ()
@@ -48,46 +51,64 @@ def choose_tracks(
             "no drums: nothing is on MIDI channel 10, and no track looks like a kit; "
             f"name them with --track ({_listing(tracks)})"
         )
-    guessed = [track for track in drums if not track.is_drum]
-    remark = "nothing is on channel 10, so the drums were found by their track's name or notes"
-    return drums, instrument, (remark,) * bool(guessed)
-
-
-def _drums(tracks: Sequence[Track], ticks_per_beat: int) -> list[Track]:
-    """Those on the drum channel; or else those named so; or else those that are played so."""
+    if drums[0].is_drum:
+        return drums, instrument, ()
     return (
-        [track for track in tracks if track.is_drum]
-        or [track for track in tracks if _DRUM_WORDS.search(track.name.lower())]
-        or [track for track in tracks if _plays_like_a_kit(track, ticks_per_beat)]
+        drums,
+        instrument,
+        (f"nothing is on channel 10, so the drums are taken to be {_listing(tracks, drums)}",),
     )
 
 
-def _plays_like_a_kit(track: Track, ticks_per_beat: int) -> bool:
+def _drums(tracks: list[Track], ticks_per_beat: int) -> list[Track]:
+    """Those on the drum channel; or else those named so; or else those that are played so."""
+    if on_channel := [track for track in tracks if track.is_drum]:
+        return on_channel
+    low = [t for t in tracks if np.isin(t.notes.numpy()["pitch"], _KIT_PITCHES).mean() >= 0.7]
+    return (
+        [track for track in low if _DRUM_WORDS.search(track.name.lower())]
+        or [track for track in low if _play_like_a_kit([track], ticks_per_beat)]
+        or (low if len(low) == len(tracks) > 1 and _play_like_a_kit(low, ticks_per_beat) else [])
+    )
+
+
+def _play_like_a_kit(tracks: list[Track], ticks_per_beat: int) -> bool:
     """A bass line has the same pitches, but long notes, and one at a time."""
-    notes = track.notes.numpy()
-    pitch, onset = notes["pitch"], np.sort(notes["time"])
-    if track.program or pitch.min() < 0 or np.isin(pitch, _KIT_PITCHES).mean() < 0.8:
-        return False
-    role = ROLE_OF_PITCH[pitch]
+    notes = note_columns(tracks)
+    role, onset = ROLE_OF_PITCH[notes["pitch"]], np.sort(notes["time"])
     timekeeping = np.isin(role, _CYMBALS)
-    core = timekeeping | np.isin(role, [_ROLE["kick"], _ROLE["snare"], _ROLE["side stick"]])
+    core = timekeeping | np.isin(role, [ROLE["kick"], ROLE["snare"], ROLE["side stick"]])
     together = (np.diff(onset) < 0.05 * ticks_per_beat).sum() / len(onset)
     short = np.median(notes["duration"]) <= _LONGEST_HIT_BEATS * ticks_per_beat
-    return bool(short and core.mean() >= 0.75 and 0.2 <= timekeeping.mean() < 1 and together >= 0.1)
+    plain = short and not any(track.program for track in tracks)
+    return bool(plain and core.mean() >= 0.75 and 0.2 <= timekeeping.mean() < 1 and together >= 0.1)
+
+
+def note_columns(tracks: list[Track]) -> dict[str, np.ndarray]:
+    parts = [track.notes.numpy() for track in tracks]
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    if any(column.min() < 0 for column in columns.values()):
+        raise InputError("a note's time, pitch or velocity is out of range; export it again")
+    return columns
 
 
 def _named(tracks: Sequence[Track], wanted: str) -> list[Track]:
-    """By name, or by place among the tracks that have notes, counted from 1."""
+    """By name, or by places among the tracks that have notes, counted from 1: 2, or 2,3,4."""
     name = wanted.strip().casefold()
-    found = [track for track in tracks if track.name.strip().casefold() == name] or [
-        track for number, track in enumerate(tracks, 1) if str(number) == name
-    ]
-    if not found:
+    if found := [track for track in tracks if track.name.strip().casefold() == name]:
+        return found
+    numbers = set(name.replace(" ", "").split(","))
+    found = [track for number, track in enumerate(tracks, 1) if str(number) in numbers]
+    if len(found) < len(numbers):
         raise InputError(f"it has no track '{wanted}'; give --track one of {_listing(tracks)}")
     return found
 
 
-def _listing(tracks: Sequence[Track]) -> str:
-    shown = enumerate(tracks[:_LISTED_TRACKS], 1)
-    names = [f"{number}: {track.name.strip()[:40] or 'unnamed'}" for number, track in shown]
-    return ", ".join(names + ["..."] * (len(tracks) > _LISTED_TRACKS))
+def _listing(tracks: Sequence[Track], only: Sequence[Track] = ()) -> str:
+    shown = set(map(id, only or tracks))
+    names = [
+        f"{number}: {track.name.strip()[:40] or 'unnamed'}"
+        for number, track in enumerate(tracks, 1)
+        if id(track) in shown
+    ]
+    return ", ".join(names[:_LISTED_TRACKS] + ["..."] * (len(names) > _LISTED_TRACKS))

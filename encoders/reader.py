@@ -1,8 +1,9 @@
 """The one reader: MIDI or MusicXML, to notes."""
 
 from pathlib import Path
+from typing import get_args
 
-from encoders.errors import InputError
+from encoders.errors import InputError, UsageError
 from encoders.midi import parse_midi
 from encoders.notes import Notes
 from encoders.settings import Instrument
@@ -26,6 +27,11 @@ def is_music(name: str) -> bool:
     return name.lower().endswith(MIDI_SUFFIXES + SCORE_SUFFIXES)
 
 
+def check_instrument(instrument: object) -> None:
+    if instrument not in (None, *get_args(Instrument)):
+        raise UsageError(f"no instrument is named '{instrument}'; use drums or pitched")
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
@@ -38,6 +44,7 @@ def parse_notes(
     content: bytes, name: str, instrument: Instrument | None = None, track: str | None = None
 ) -> Notes:
     """The drums or the pitched notes. Without an `instrument`, the drums if there are any."""
+    check_instrument(instrument)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
     if not content:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_TIMING_WEIGHT = 30.0
+MAX_TIMING_WEIGHT = 1_000_000
 
 Instrument = Literal["drums", "pitched"]
 
@@ -18,7 +19,7 @@ class Settings(BaseModel):
 class EncoderSettings(Settings):
     encoder: str = "lrt_tbpe"
     instrument: Instrument = "drums"
-    timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=1e6)
+    timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=MAX_TIMING_WEIGHT)
     grammar: str = ""
     """A grammar file's text, so that a saved model carries it. Empty for the built-in one."""
     token_grid: int = Field(12, ge=4, le=96, multiple_of=4)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def read(
-    source: Source, *, instrument: Instrument | None = None, track: str | None = None
+    source: Source, *, instrument: Instrument | None = None, track: str | int | None = None
 ) -> Notes:
     """The notes of a file or a `PrettyMIDI`: by default its drums, if it has any."""
     from groovetree.inputs import read_source
@@ -27,12 +27,15 @@ def read(
     return read_source(source, instrument, track)
 
 
-def parse(source: Source, *, timing_weight: float = 30, grammar: str | Path | None = None) -> Trees:
+def parse(
+    source: Source, *, timing_weight: float | None = None, grammar: str | Path | None = None
+) -> Trees:
     """The rhythmic tree of each bar. `grammar` is the path of a grammar file."""
     from encoders import parser
     from encoders.grammar_file import read_grammar
 
-    return parser.parse(read(source), timing_weight, read_grammar(Path(grammar)) if grammar else "")
+    weight = parser.DEFAULT_TIMING_WEIGHT if timing_weight is None else timing_weight
+    return parser.parse(read(source), weight, read_grammar(Path(grammar)) if grammar else "")
 
 
 def encode(
@@ -108,7 +111,7 @@ def predict(
     sources: Source | Iterable[Source],
     model: str | Path | SavedModel = "drums",
     *,
-    track: str | None = None,
+    track: str | int | None = None,
 ) -> list[Prediction]:
     """One prediction per file or `PrettyMIDI`, folders unfolded. A bad file's has an `error`."""
     from groovetree.prediction import predict_each

@@ -22,7 +22,7 @@ app = App(
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 AsJson = Annotated[bool, Parameter(name="--json", show_default=False)]
-Instrument = Literal["drums", "pitched"]
+Instrument = Literal["drums", "pitched"]  # importing it would slow --help down
 
 
 @app.command
@@ -169,7 +169,7 @@ def parse(
     plot: Path | None = None,
     midi: Path | None = None,
     first_bar: Count | None = None,
-    timing_weight: Annotated[float, Parameter(validator=validators.Number(gt=0, lte=1e6))] = 30,
+    timing_weight: float | None = None,
     grammar: Path | None = None,
     instrument: Instrument | None = None,
     track: str | None = None,
@@ -189,7 +189,7 @@ def parse(
     first_bar
         Where the picture starts. By default, at the first note.
     timing_weight
-        The cost of moving a note by one beat. Raise it for input that is already quantised.
+        The cost of moving a note by one beat. Raise it from 30 for input that is quantised.
     grammar
         A grammar file to use in place of the built-in one.
     instrument

@@ -39,7 +39,8 @@ def unfold(sources: Iterable[Source]) -> Iterator[Source]:
             yield source
 
 
-def read_source(source: Source, instrument: Instrument | None, track: str | None) -> Notes:
+def read_source(source: Source, instrument: Instrument | None, track: str | int | None) -> Notes:
+    track = None if track is None else str(track)
     with naming(name_of(source)):
         if isinstance(source, Notes):
             if instrument not in (None, source.instrument):
@@ -49,7 +50,7 @@ def read_source(source: Source, instrument: Instrument | None, track: str | None
             if _is_folder(source):
                 raise InputError("a folder, with no MIDI or MusicXML file to read; name a file")
             return parse_notes(read_bytes(Path(source)), str(source), instrument, track)
-        if not hasattr(source, "write"):
+        if not hasattr(source, "write") or hasattr(source, "read"):
             raise UsageError("give a path or a PrettyMIDI")
         stream = io.BytesIO()
         source.write(stream)

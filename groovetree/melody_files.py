@@ -5,10 +5,11 @@ from pathlib import Path
 
 import joblib
 
-from datamodules.notes_cache import SCORES_PER_PROCESS
+from datamodules.notes_cache import processes_for
 from encoders.errors import InputError, naming
 from encoders.lead_sheet import melody
 from encoders.midi import to_score
+from encoders.reader import is_score
 from groovetree.inputs import read_source, unfold
 from groovetree.outputs import writing
 
@@ -16,7 +17,7 @@ from groovetree.outputs import writing
 def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator[Path | InputError]:
     """A folder's layout is kept, so that folders of classes stay that. Nothing is overwritten."""
     files = [(source, Path(str(file))) for source in sources for file in unfold([source])]
-    workers = min(joblib.cpu_count(), 1 + len(files) // SCORES_PER_PROCESS)
+    workers = processes_for(len(files))
     jobs = (joblib.delayed(_convert)(file, bars) for _, file in files)
     converted = joblib.Parallel(workers, return_as="generator")(jobs)
     for (source, file), content in zip(files, converted, strict=True):
@@ -35,7 +36,8 @@ def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator
 
 def _convert(file: Path, bars: int) -> bytes | InputError:
     try:
-        notes = read_source(file, "pitched", "1")  # a lead sheet's melody is its first part
+        # A score's melody is its first part. MIDI's tracks are in no such order.
+        notes = read_source(file, "pitched", "1" if is_score(file.name) else None)
         with naming(file):
             return to_score(melody(notes, bars)).dumps_midi()
     except InputError as error:

@@ -40,7 +40,7 @@ class Prediction:
 
 
 def predict_each(
-    model: SavedModel, sources: Iterable[Source], track: str | None
+    model: SavedModel, sources: Iterable[Source], track: str | int | None
 ) -> Iterator[Prediction]:
     """In order. Files go through the network together, a bounded number of bars at a time."""
     waiting: list[tuple[str, Notes | str]] = []

@@ -71,7 +71,7 @@ def test_a_run_id_names_a_model_that_carries_its_grammar(race):
         model = groovetree.load_model(run_id, out=home / "out")
         assert groovetree.predict(by_path.file, model) == [by_path]
     assert json.loads(model.settings.grammar)["rule_count"] == 20
-    with pytest.raises(groovetree.InputError, match="no run 0+ with a model"):
+    with pytest.raises(groovetree.InputError, match=r"no run 0+ with a model"):
         groovetree.load_model("0" * 32, out=home / "out")
 
 

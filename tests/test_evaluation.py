@@ -10,7 +10,7 @@ from datamodules.folds import balanced_folds
 from tune.hand_features import window_features
 from tune.intervals import Score
 from tune.report.writer import misjudged_rows
-from tune.scores import Predictions, has_converged, run_scores
+from tune.scores import Predictions, has_converged, macro_f1, run_scores
 
 
 def predictions(tracks, labels, probabilities):
@@ -134,4 +134,16 @@ def test_the_likeness_of_bars():
     assert (rhythm[[0, 1, 2]].tolist(), pitch[[0, 1, 2]]) == (
         [1, 1, 0],
         pytest.approx([1 / 3, 1, 0]),
+    )
+
+
+def test_a_handful_of_tracks_proves_nothing():
+    right, wrong = (Score.of([predictions("ab", [0, 1], p)]) for p in ([0, 1], [1, 0]))
+    assert right.summary()["interval"] == [0, 1]
+    assert right.minus(wrong)["verdict"] == "no clear difference"
+
+
+def test_a_class_that_no_track_has_is_left_out_of_the_mean():
+    assert macro_f1(np.array([[49, 0, 1], [0, 50, 0], [0, 0, 0]])) == pytest.approx(
+        (98 / 99 + 1) / 2
     )

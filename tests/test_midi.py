@@ -143,5 +143,21 @@ def test_a_track_is_chosen_by_name_or_number(tmp_path):
     assert read(path).instrument == "pitched"
     assert len(read(path, instrument="drums", track=" low")) == len(BASS)
     assert read(path, instrument="drums", track="2").pitch.tolist() == [60]
-    with pytest.raises(InputError, match="no track 'kit'.*1: Low, 2: Steel Drums"):
+    with pytest.raises(InputError, match=r"no track 'kit'.*1: Low, 2: Steel Drums"):
         read(path, track="kit")
+
+
+@pytest.mark.parametrize("names", [("Kick Drum", "Snare", "Hi-hat"), ("", "", "")])
+def test_a_kit_spread_over_tracks_is_read_whole(tmp_path, names):
+    parts = [
+        (name, 0, [hit for hit in BEAT if hit[1] == pitch])
+        for name, pitch in zip(names, (36, 38, 42), strict=True)
+    ]
+    path = band(tmp_path / "a.mid", *parts)
+    assert len(read(path, instrument="drums")) == len(BEAT)
+    assert len(read(path, track="1, 2")) == 4
+
+
+@pytest.mark.parametrize(("name", "pitch"), [("Kit Carson", 72), ("Little Drummer Boy", 50)])
+def test_a_title_does_not_make_a_tune_into_drums(tmp_path, name, pitch):
+    assert read(band(tmp_path / "a.mid", (name, 0, [(0, pitch)]))).instrument == "pitched"

@@ -1,10 +1,14 @@
 import zipfile
+from itertools import islice
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support import run
 
 from encoders.errors import InputError
 from encoders.lead_sheet import melody
+from encoders.repeats import Bracket, Signs, played_order
 from groovetree import read
 
 START = '<barline location="left"><repeat direction="forward"/></barline>'
@@ -56,6 +60,11 @@ def test_ties_join_and_chord_symbols_are_not_notes(tmp_path):
         ([START + note("C"), note("D")], "CD"),
         ([note("C"), ending(1, note("D"), True), ending(2, note("E")), note("F") + END], "CDCEFF"),
         ([note("C"), ending("1, 2", note("D"), True), ending(3, note("E"))], "CDCDCE"),
+        ([note("C"), ending(1, note("D")), note("E") + END, ending(2, note("F"))], "CDECF"),
+        ([note("C"), ending(1, note("D"), True), ending(3, note("E"))], "CDCE"),
+        ([note("C"), ending(2, note("D"), True), ending(2, note("E"))], "CDCE"),
+        ([note("C"), ending(1, note("D")), ending(2, note("E"))], "CDE"),
+        ([note("C"), ending(1, note("D"), True), note("E")], "CDCE"),
     ],
 )
 def test_repeats_are_played_out(tmp_path, bars, expected):
@@ -67,6 +76,21 @@ def test_repeats_are_played_out(tmp_path, bars, expected):
 def test_a_pick_up_ends_its_bar_each_time(tmp_path):
     notes = read(score(tmp_path / "a.xml", note("G", 1), note("C"), note("D", 1) + END))
     assert (played(notes), notes.onset_beats.tolist()) == ("GCDGCD", [1, 2, 4, 5, 6, 8])
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.builds(Signs, st.booleans(), st.sampled_from([0, 0, 2, 3])), min_size=1, max_size=12
+    ),
+    st.sets(st.integers(0, 11)),
+    st.lists(st.integers(1, 3), max_size=2),
+)
+def test_any_signs_come_to_an_end_and_play_every_measure(measures, starts, numbers):
+    brackets = [Bracket(start, start + 1, numbers) for start in starts if start < len(measures)]
+    order = list(islice(played_order(measures, brackets), 1000))
+    assert set(order) == set(range(len(measures)))
+    assert len(order) < 1000
 
 
 def test_an_archive_is_read_whatever_its_container_says(tmp_path):

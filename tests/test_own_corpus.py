@@ -13,6 +13,7 @@ import pytest
 from support import notes_at, run, tune_of
 
 from datamodules import folder as folder_module
+from datamodules.duplicates import near_duplicates
 from datamodules.notes_cache import cache_path
 from encoders.errors import InputError
 from encoders.midi import write_midi
@@ -148,7 +149,7 @@ def test_what_cannot_be_used_is_listed_with_its_reason(folder):
     }
     assert {name: why for name, why in expected.items() if why in corpus.skipped[name]} == expected
     assert (len(corpus.skipped), len(corpus.tracks)) == (7, 37)
-    assert "tango is too small to score" in corpus.remarks[0]
+    assert "tango is too small to score" in corpus.remarks[1]
 
 
 def test_groups_and_near_duplicates_stay_together(folder):
@@ -167,12 +168,43 @@ def test_groups_and_near_duplicates_stay_together(folder):
 
 def test_a_given_test_split_is_kept_and_validation_is_drawn_from_train(folder, tmp_path):
     for number, path in enumerate(sorted(folder.rglob("*.mid"))):
-        target = tmp_path / "by split" / ("Test" if number % 4 == 0 else "train") / path.parent.name
+        target = (
+            tmp_path / "by split" / ("Test_set" if number % 4 == 0 else "train") / path.parent.name
+        )
         target.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, target)
     corpus = load_corpus(tmp_path / "by split")
     assert all((track.split == "test") == track.name.startswith("Test") for track in corpus.tracks)
     assert (corpus.classes, len(corpus.split("validation"))) == (CLASSES, 6)
+
+
+def test_a_stray_table_does_not_replace_class_folders(folder):
+    corpus = load_corpus(
+        with_table(
+            folder, TABLE.replace("label", "seconds").replace(",w", ",x"), name="lengths.csv"
+        )
+    )
+    assert corpus.classes == CLASSES
+    assert "lengths.csv is not used" in corpus.remarks[1]
+
+
+def test_a_split_of_any_name_is_kept_and_groups_that_it_cuts_are_a_leak(folder):
+    rows = [
+        f"{row},{'test' if n < 8 else 'train'},{n % 10}"
+        for n, row in enumerate(TABLE.splitlines()[1:])
+    ]
+    (folder / "meta").mkdir()
+    with_table(folder / "meta", "\n".join(["file,dance,part,group", *rows]))
+    corpus = load_corpus(folder / "meta" / "labels.csv")
+    assert len(corpus.split("test")) == 8
+    assert inspect(corpus)["groups_across_splits"] == list("01234567")
+
+
+def test_clips_and_played_versions_are_near_duplicates():
+    tune = tune_of(np.random.default_rng(0).integers(50, 80, 60), 0.5)
+    played = replace(tune, onset_beats=tune.onset_beats + np.resize([0.06, 0, -0.05], 60))
+    pairs = near_duplicates([tune, random_tune(1), tune_of(tune.pitch[10:30], 0.5), played])
+    assert {pair[:2] for pair in pairs.tolist()} == {(0, 2), (0, 3), (2, 3)}
 
 
 def test_grooves_other_columns_need_no_code(demo_folder):

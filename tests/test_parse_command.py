@@ -4,7 +4,7 @@ import pytest
 from matplotlib.image import imread
 from support import assert_refused, metre, run, save_midi, tempo
 
-from encoders.midi import read_midi
+from groovetree import read
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_json_picture_and_quantised_midi(file, tmp_path):
     outputs = ["--plot", tmp_path / "trees.png", "--midi", tmp_path / "tight.mid"]
     parsed = json.loads(run("groovetree", "parse", file, "--format", "json", *outputs).stdout)
     assert (parsed["hits"], [bar["rules"] for bar in parsed["bars"]]) == (3, [[5, 0, 7, 0, 0]])
-    assert read_midi(tmp_path / "tight.mid").onset_beats.tolist() == [0, 0, 3]
+    assert read(tmp_path / "tight.mid").onset_beats.tolist() == [0, 0, 3]
     assert imread(tmp_path / "trees.png").std() > 0.01
 
 

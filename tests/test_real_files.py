@@ -40,7 +40,7 @@ def test_lead_sheets_convert_or_are_too_short(beside_groove):
     lengths = set()
     for path in sorted(beside_groove("lead-sheets").glob("*.mxl"))[::4]:
         try:
-            tune = melody(groovetree.read(path))
+            tune = melody(groovetree.read(path), 16)
         except InputError as error:
             assert "the tune has only" in str(error), path.name  # noqa: PT017
             continue

@@ -1,6 +1,6 @@
 """What to know about a corpus before trusting a score on it: as facts, and as tables and text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,9 @@ def inspect_corpus(corpus: Corpus) -> Findings:
                 "metres": dict(metres.most_common()),
             }
         )
+    splits_of = defaultdict(set)
+    for track in (track for track in tracks if track.group):
+        splits_of[track.group.casefold()].add(track.split)
     pairs = near_duplicates([track.notes for track in tracks]).tolist()
     return {
         "data": corpus.name,
@@ -55,6 +58,7 @@ def inspect_corpus(corpus: Corpus) -> Findings:
             }
             for one, other, similarity in pairs
         ],
+        "groups_across_splits": sorted(name for name, own in splits_of.items() if len(own) > 1),
         "shortcuts": find_shortcuts(corpus),
     }
 
@@ -75,6 +79,11 @@ def warnings(findings: Findings) -> list[str]:
         lines.append(
             f"Leak: {len(scored)} of the validation and test tracks have a near-duplicate in "
             "another split, so scores may be too high."
+        )
+    if groups := findings["groups_across_splits"]:
+        lines.append(
+            f"Leak: the given split cuts through {len(groups)} of the groups, such as {groups[0]}. "
+            "--split none makes one that does not."
         )
     small = [
         row["class"]

@@ -14,6 +14,7 @@ import numpy as np
 from tune.scores import Predictions, f1_of_counts, weighted_auc
 
 RESAMPLES = 2000
+FEWEST_TRACKS = 10  # with fewer, resampling misses most of the uncertainty
 
 
 @dataclass(frozen=True)
@@ -41,23 +42,30 @@ class Score:
             "mean": float(self.by_seed.mean()),
             "std": float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0,
             "runs": runs,
-            "interval": _interval(self.resampled),
+            "interval": self._interval(self.resampled, 0),
         }
 
     def minus(self, other: "Score") -> dict[str, Any]:
         assert self.tracks == other.tracks, "only scores on the same tracks can be paired"
-        low, high = _interval(self.resampled - other.resampled)
+        low, high = self._interval(self.resampled - other.resampled, -1)
         return {
             "difference": float(self.by_seed.mean() - other.by_seed.mean()),
             "interval": [low, high],
             "verdict": "better" if low > 0 else "worse" if high < 0 else "no clear difference",
         }
 
+    def _interval(self, resampled: np.ndarray, lowest: float) -> list[float]:
+        if len(self.tracks) < FEWEST_TRACKS:
+            return [lowest, 1]
+        return np.nanpercentile(resampled, [2.5, 97.5]).tolist()
+
 
 def _draws(labels: np.ndarray) -> np.ndarray:
     """(resamples, tracks): how often each track is drawn."""
     random = np.random.default_rng(0)
     counts = np.zeros((RESAMPLES, len(labels)))
+    # A class of one track has no variance of its own, so those are drawn together.
+    labels = np.where(np.bincount(labels)[labels] > 1, labels, -1)
     for label in np.unique(labels):
         size = int((labels == label).sum())
         counts[:, labels == label] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
@@ -67,12 +75,8 @@ def _draws(labels: np.ndarray) -> np.ndarray:
 def _weighted_f1(predictions: Predictions, tracks: np.ndarray, weights: np.ndarray) -> np.ndarray:
     track, true = np.searchsorted(tracks, predictions.track), predictions.label
     predicted = predictions.probabilities.argmax(1)
-    right, mentions = np.zeros((2, len(tracks), len(predictions.classes)))
+    right, truths, guesses = np.zeros((3, len(tracks), len(predictions.classes)))
     np.add.at(right, (track, true), true == predicted)
-    np.add.at(mentions, (track, true), 1)
-    np.add.at(mentions, (track, predicted), 1)
-    return np.nanmean(f1_of_counts(weights @ right, weights @ mentions), 1)
-
-
-def _interval(resampled: np.ndarray) -> list[float]:
-    return np.percentile(resampled, [2.5, 97.5]).tolist()
+    np.add.at(truths, (track, true), 1)
+    np.add.at(guesses, (track, predicted), 1)
+    return np.nanmean(f1_of_counts(weights @ right, weights @ truths, weights @ guesses), 1)

@@ -78,14 +78,13 @@ class Predictions:
         return cls(classes, split, track, bar - 1, labels, np.stack(columns, 1))
 
 
-def f1_of_counts(right: np.ndarray, mentions: np.ndarray) -> np.ndarray:
-    """`mentions` counts a class as the truth plus as the prediction. NaN where there are none."""
-    with np.errstate(invalid="ignore"):
-        return 2 * right / mentions
+def f1_of_counts(right: np.ndarray, truths: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """NaN for a class that is never the truth, so that one stray guess does not add an F1 of 0."""
+    return 2 * right / np.where(truths > 0, truths + guesses, np.nan)
 
 
 def class_f1(confusion: np.ndarray) -> np.ndarray:
-    return f1_of_counts(confusion.diagonal(), confusion.sum(0) + confusion.sum(1))
+    return f1_of_counts(confusion.diagonal(), confusion.sum(1), confusion.sum(0))
 
 
 def macro_f1(confusion: np.ndarray) -> float:
@@ -102,7 +101,8 @@ def weighted_auc(predictions: Predictions, weights: np.ndarray) -> np.ndarray:
         np.add.reduceat(weights * own, ties, 1) for own in (is_positive, ~is_positive)
     )
     beaten = negatives.cumsum(1) - negatives / 2
-    return (positives * beaten).sum(1) / (positives.sum(1) * negatives.sum(1))
+    with np.errstate(invalid="ignore"):
+        return (positives * beaten).sum(1) / (positives.sum(1) * negatives.sum(1))
 
 
 def auc(predictions: Predictions) -> float:
