@@ -1,13 +1,12 @@
 """Corpora of short and of ten-minute tracks, made by cutting and looping a real corpus's tracks."""
 
-import csv
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from datamodules.groove import COLUMNS, TABLE
+from datamodules.label_table import write_table
 from datamodules.sources import load_corpus
 from encoders.midi import write_midi
 from encoders.notes import Notes
@@ -25,15 +24,14 @@ def corpora(data: str | None) -> Iterator[tuple[str, Path]]:
         splits = ["train"] * count + ["validation", "test"]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
-            with (folder / TABLE).open("w", newline="") as stream:
-                table = csv.writer(stream)
-                table.writerow(COLUMNS)
-                for number, (index, split) in enumerate(zip(chosen, splits, strict=True)):
-                    file = f"{split}_{number}.mid"
-                    length = seconds if split == "train" else 5
-                    write_midi(_looped(tracks[index].notes, length), folder / file)
-                    style = corpus.classes[number % len(corpus.classes)]
-                    table.writerow([style, "beat", "4-4", file, split, "any", number, 1, length])
+            rows: list[dict[str, object]] = []
+            for number, (index, split) in enumerate(zip(chosen, splits, strict=True)):
+                file, label = f"{split}_{number}.mid", corpus.classes[number % len(corpus.classes)]
+                write_midi(
+                    _looped(tracks[index].notes, seconds if split == "train" else 5), folder / file
+                )
+                rows.append({"file": file, "label": label, "split": split})
+            write_table(rows, folder / "labels.csv")
             yield name, folder
 
 

@@ -7,15 +7,16 @@ settings:
   pooling: mean_max
   dropout: 0.15
   steps: 500
-  learning_rate: 0.008
-  weight_decay: 0.8
+  learning_rate: 0.012
+  weight_decay: 0.2
   class_balance: 0.3
   loss_balance: 0
   checks: 3
   keep: last
-  vary_playing: 1
-  vary_kit: 0.15
+  vary_playing: 0.6
+  vary_kit: 0.1
   vary_bars: 0.3
+  double_time: 0.08
   swap_parts: 0.3
   programmed: 0.08
   generated_loops: 0.16
@@ -23,7 +24,7 @@ models:
   - {name: one member}
   - {name: without generated loops, generated_loops: 0}
   - {name: without loops or augmentation, generated_loops: 0, vary_playing: 0, vary_kit: 0,
-     vary_bars: 0, swap_parts: 0, programmed: 0}
+     vary_bars: 0, double_time: 0, swap_parts: 0, programmed: 0}
   - {name: a Transformer in place of convolutions, network: transformer, width: 32}
   - {name: note tuples in place of beats, encoder: note_tuple, width: 32, batch_size: 32}
   - {name: a tenth of the parameters, width: 18}

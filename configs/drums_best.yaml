@@ -8,16 +8,17 @@ settings:
   pooling: mean_max
   dropout: 0.15
   steps: 1000
-  learning_rate: 0.008
-  weight_decay: 0.8
+  learning_rate: 0.012
+  weight_decay: 0.2
   class_balance: 0.3
   loss_balance: 0
   checks: 6
   keep: last
   calibrate: true
-  vary_playing: 1
-  vary_kit: 0.15
+  vary_playing: 0.6
+  vary_kit: 0.1
   vary_bars: 0.3
+  double_time: 0.08
   swap_parts: 0.3
   programmed: 0.08
   generated_loops: 0.16

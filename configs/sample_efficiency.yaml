@@ -7,8 +7,9 @@ models:
   - {encoder: roll30, network: lstm, layers: 1, pooling: mean}
   - # the recipe of drums_best, with one member
     {encoder: beat_grid, network: conv, width: 48, pooling: mean_max, dropout: 0.15,
-     learning_rate: 0.008, weight_decay: 0.8, class_balance: 0.3, loss_balance: 0, vary_playing: 1,
-     vary_kit: 0.15, vary_bars: 0.3, swap_parts: 0.3, programmed: 0.08, generated_loops: 0.16}
+     learning_rate: 0.012, weight_decay: 0.2, class_balance: 0.3, loss_balance: 0, vary_playing: 0.6,
+     vary_kit: 0.1, vary_bars: 0.3, swap_parts: 0.3, programmed: 0.08,
+     double_time: 0.08, generated_loops: 0.16}
 sweep:
   fraction_of: [windows, tracks]
   data_fraction: [1.0, 0.75, 0.5, 0.25, 0.1]

@@ -35,6 +35,7 @@ _VOICE_OF_PITCH = np.array(
     [next(n for n, voice in enumerate(_VOICES) if role in voice) for role in ROLES]
 )[ROLE_OF_PITCH]
 
+DOUBLED_BELOW_BPM, HALVED_FROM_BPM = 125, 140
 GHOST_VELOCITY = 40
 PROGRAMMED_LOOPS = 0.6  # the rest of the generated loops keep the looseness that they were given
 
@@ -57,6 +58,8 @@ def augment(
     if settings.programmed or generated.any():
         chances = np.where(generated, PROGRAMMED_LOOPS, settings.programmed)
         excerpts = program(excerpts, random.random(len(excerpts)) < chances, random)
+    if settings.double_time:
+        excerpts = renotate(excerpts, settings.double_time, random)
     if settings.vary_bars:
         excerpts = vary_bars(excerpts, settings.vary_bars, random)
     if settings.transpose and not drums:
@@ -138,6 +141,25 @@ def program(excerpts: Excerpts, chosen: np.ndarray, random: Generator) -> Excerp
         velocity=np.where(flat, random.uniform(70, MAX_VELOCITY, count)[window], excerpts.velocity),
         bpm=np.where(chosen & (random.random(count) < 0.5), DEFAULT_BPM, excerpts.bpm),
     ).keep(~(flat & ghost & (excerpts.instrument == "drums")))
+
+
+def renotate(excerpts: Excerpts, chance: float, random: Generator) -> Excerpts:
+    """Write the same sound at twice a slow tempo or half a fast one, as another player might."""
+    count, window, bpm = len(excerpts), excerpts.window, excerpts.bpm
+    early, beats = excerpts.onset_beats + ANTICIPATION_BEATS, excerpts.beats
+    chosen = random.random(count) < chance
+    chosen &= np.bincount(window, 2 * early < beats[window], count) > 0
+    factor = np.select([~chosen, bpm < DOUBLED_BELOW_BPM, bpm >= HALVED_FROM_BPM], [1, 2, 0.5], 1)
+    bars = excerpts.bars.copy()
+    bars[:, :, 2] *= bars[:, :, 2].cumsum(1) - bars[:, :, 2] < (beats * factor)[:, None]
+    onset = excerpts.onset_beats * factor[window]
+    return replace(
+        excerpts,
+        onset_beats=onset,
+        duration_beats=excerpts.duration_beats * factor[window],
+        bpm=bpm * factor,
+        bars=bars,
+    ).keep((factor[window] < 2) | (onset + ANTICIPATION_BEATS < beats[window]))
 
 
 def vary_bars(excerpts: Excerpts, chance: float, random: Generator) -> Excerpts:

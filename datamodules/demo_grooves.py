@@ -9,20 +9,19 @@ import numpy as np
 
 from datamodules.groove import STYLES, TABLE
 from datamodules.label_table import write_table
+from datamodules.programmed_loops import play_pattern
 from encoders.midi import write_midi
 from encoders.notes import Notes, TempoMap
 
 KICK, SIDE_STICK, SNARE, HI_HAT, PEDAL, TOM, RIDE, BELL = 36, 37, 38, 42, 44, 48, 51, 53
 
-# One bar per drum, on an even grid: X is an accent, x a plain hit, o a ghost note, and ? a hit
-# that only some tracks play.
+# One bar per drum, written as in loop_patterns.yaml.
 PATTERNS = {
     "funk": {HI_HAT: "xoxoxoxoxoxoxoxo", SNARE: ".?..X..o.o..X..?", KICK: "X.?x..?...x..?.."},
     "jazz": {RIDE: "x..X.ox..X.o", PEDAL: ".x.x", SNARE: "..?..?..?..?", KICK: "o.?."},
     "latin": {BELL: "x.xo?.xo", SIDE_STICK: "X..X..X...X..X..", KICK: "x..ox..o", TOM: "..?...??"},
     "rock": {HI_HAT: "XxXxXxXx", SNARE: ".X.X", KICK: "X?.?X?.?"},
 }
-VELOCITIES = {"X": 110, "x": 80, "o": 40, "?": 70}
 TRACKS_PER_STYLE = {"train": 10, "validation": 3, "test": 3}
 
 
@@ -54,19 +53,10 @@ def write_demo_grooves(folder: Path) -> None:
 def _play(style: str, bpm: int, bars: int, random: np.random.Generator) -> Notes:
     """A pattern played loosely, on any cymbal, so that neither tempo nor kit gives it away."""
     cymbal = random.choice([HI_HAT, RIDE, BELL])
-    bar = np.array(
-        [
-            (
-                4 * step / len(grid),
-                cymbal if drum in (HI_HAT, RIDE, BELL) else drum,
-                VELOCITIES[mark],
-            )
-            for drum, grid in PATTERNS[style].items()
-            for step, mark in enumerate(grid)
-            if mark != "." and (mark != "?" or random.random() < 0.5)
-        ]
-    )
-    hits = np.concatenate([bar + np.array([4 * number, 0, 0]) for number in range(bars)])
+    drums = {
+        cymbal if drum in (HI_HAT, RIDE, BELL) else drum: p for drum, p in PATTERNS[style].items()
+    }
+    hits = np.array([h for drum, p in drums.items() for h in play_pattern(p, drum, bars, random)])
     onset, pitch, velocity = hits[random.random(len(hits)) > 0.08].T
     return Notes.arrange(
         np.maximum(onset + random.normal(0, 0.02, len(onset)), 0),

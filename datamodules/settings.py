@@ -28,6 +28,7 @@ class DataSettings(EncoderSettings):
     vary_playing: float = Field(0.0, ge=0, le=4)
     vary_kit: Chance = 0.0
     vary_bars: Chance = 0.0
+    double_time: Chance = 0.0
     swap_parts: Chance = 0.0
     programmed: Chance = 0.0
     generated_loops: float = Field(0.0, ge=0, lt=1)
@@ -38,7 +39,9 @@ class DataSettings(EncoderSettings):
             own = self.vary_kit or self.swap_parts or self.generated_loops
         else:
             own = self.transpose
-        return bool(own or self.vary_playing or self.vary_bars or self.programmed)
+        return bool(
+            own or self.vary_playing or self.vary_bars or self.double_time or self.programmed
+        )
 
     @model_validator(mode="after")
     def _a_batch_fits_one_track(self) -> Self:

@@ -59,6 +59,13 @@ def test_programming_finds_the_grid_that_was_played(random):
     assert programmed.onset_beats == pytest.approx([0, 2 / 3, 5 / 3, 0, 0.75, 1.5])
 
 
+def test_double_and_half_time_keep_the_sound(random):
+    tracks = [notes_at([0, 1, 6], bpm=bpm) for bpm in (100, 130, 200)]
+    written = augmentation.renotate(excerpts(tracks), 1, random)
+    assert (written.bpm.tolist(), written.beats.tolist()) == ([200, 130, 100], [8, 8, 4])
+    assert written.onset_beats.tolist() == [0, 2, 0, 1, 6, 0, 0.5, 3]
+
+
 def test_no_window_is_left_silent(random):
     varied = augmentation.vary_kit(excerpts([notes_at([7], 36)], 50), 1, random)
     assert set(augmentation.vary_bars(varied, 1, random).window) == set(range(50))

@@ -108,7 +108,7 @@ def test_an_excerpt_that_is_not_changed_is_encoded_like_its_window(encoder, inst
 def test_it_takes_augmented_batches_in_any_metre(encoder, instrument):
     tracks, windows = TRACKS[instrument], cut_windows(TRACKS[instrument], 2)
     changes = dict.fromkeys(
-        ["vary_playing", "vary_kit", "vary_bars", "swap_parts", "programmed"], 0.5
+        ["vary_playing", "vary_kit", "vary_bars", "swap_parts", "programmed", "double_time"], 0.5
     )
     settings, random = RunSettings(transpose=12, **changes), np.random.default_rng(0)
     for _ in range(5):

@@ -23,7 +23,7 @@ DEFAULTS = {
     "max_events": 200, "hop": 1, "loss_balance": 1, "transpose": 0, "vary_playing": 0,
     "vary_kit": 0, "vary_bars": 0, "swap_parts": 0, "programmed": 0, "generated_loops": 0,
     "members": 1, "embedding": 64, "input_dropout": 0, "tempo": True, "keep": "best",
-    "calibrate": False,
+    "calibrate": False, "double_time": 0,
 }
 # fmt: on
 

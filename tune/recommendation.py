@@ -22,10 +22,10 @@ def recommend(results: dict[str, Any]) -> list[str]:
         lines.append(f"This data can't tell it apart from {', '.join(level)}.")
     if behind := [e["name"] for e in rivals if e["name"] not in level]:
         lines.append(f"It is clearly better than {', '.join(behind)}.")
-    if dropped := len(heats) - len(rivals) - 1:
+    if len(heats) > len(rivals) + 1:
         lines.append(
-            f"{dropped} other models dropped out after one short run. That favours fast "
-            "learners; a larger budget, such as --set minutes=30, gives the others a better chance."
+            f"The rest of the {len(heats)} models dropped out after one short run. That favours "
+            "fast learners; a larger budget, such as --set minutes=30, gives others a chance."
         )
     lines += [_yardstick(entry) for entry in results["baselines"]]
     lines += [_more_data(entry) for entry in others if entry not in rivals]
