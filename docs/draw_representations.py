@@ -47,6 +47,8 @@ for axes, (name, encoder) in zip(panels, encoders.items(), strict=True):
         if encoder.spec.position == "path":
             values = np.c_[values, positions / positions.max()]
             unit += f", and a path of {encoder.spec.path_width} (at the bottom)"
+        if encoder.spec.width > 100:
+            values, unit = values[:, values.any(0)], f"{unit} (empty rows are not drawn)"
         axes.imshow(values.T, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[:].set_visible(False)

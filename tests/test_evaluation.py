@@ -9,6 +9,7 @@ from datamodules.corpus import Corpus, Track
 from datamodules.folds import balanced_folds
 from tune.hand_features import window_features
 from tune.intervals import Score
+from tune.recommendation import SCORE, gap
 from tune.report.writer import misjudged_rows
 from tune.scores import Predictions, has_converged, macro_f1, run_scores
 
@@ -146,4 +147,16 @@ def test_a_handful_of_tracks_proves_nothing():
 def test_a_class_that_no_track_has_is_left_out_of_the_mean():
     assert macro_f1(np.array([[49, 0, 1], [0, 50, 0], [0, 0, 0]])) == pytest.approx(
         (98 / 99 + 1) / 2
+    )
+
+
+def test_a_recommendation_allows_for_the_luck_of_the_seeds():
+    def entry(std):
+        paired = {"difference": -0.05, "interval": [-0.08, -0.02]}
+        return {"scores": {SCORE: {"std": std, "runs": 3}}, "minus_first": {SCORE: paired}}
+
+    assert gap(entry(0), entry(0)) == pytest.approx((-0.08, -0.02))
+    # Student's t at four degrees of freedom is 2.776, and 2.776 x 0.03 x sqrt(2 / 3) is 0.068.
+    assert gap(entry(0.03), entry(0.03))[1] == pytest.approx(
+        -0.05 + np.hypot(0.03, 0.068), abs=1e-4
     )
