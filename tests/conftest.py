@@ -19,6 +19,13 @@ settings.load_profile("seeded")
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ["OMP_NUM_THREADS"] = "1"
 
+SLOWEST_FILES = ("resuming", "study_command", "manual", "several_machines", "sweep_and_report")
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files first, so that no core is left waiting for one at the end."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOWEST_FILES)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
