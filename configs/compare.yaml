@@ -19,5 +19,5 @@ models:
     network: lstm
     layers: 1
 finalists: 3
-minutes: 3
+minutes: 6
 seeds: 3

@@ -31,7 +31,7 @@ def race(tmp_path_factory, demo_folder):
     ]
     grammar = home / "wide.yaml"
     grammar.write_text(BUILT_IN.read_text().replace("rule_count: 15", "rule_count: 20"))
-    settings = {"models": models, "finalists": 2, "seeds": 1, "minutes": 0.04, "grammar": grammar}
+    settings = {"models": models, "finalists": 2, "seeds": 1, "minutes": 0.08, "grammar": grammar}
     results = groovetree.run_study("compare", home / "data", out=home / "out", **settings)
     grammar.unlink()
     return results, home

@@ -13,6 +13,7 @@ from tune.variants import variants
 
 REFERENCE_CORES = 2
 FEWEST_STEPS = 16
+SHARE_IN_STEPS = 0.5  # measured: the rest goes to encoding, scoring and what the estimate misses
 
 
 def wanted_instrument(study: Study) -> Instrument | None:
@@ -40,7 +41,7 @@ def _within_budget(study: Study, estimator: Estimator) -> Study:
     models = variants(study, study.settings)
     # Seeds and folds are left out of the sum, because more of them must only extend a study.
     runs = HEAT_SHARE * len(models) + 3 * (study.finalists + 1) if study.finalists else len(models)
-    seconds = 60 * REFERENCE_CORES * study.minutes / runs
+    seconds = 60 * REFERENCE_CORES * study.minutes * SHARE_IN_STEPS / runs
     base, budgeted = study.settings.model_dump(), []
     for model in models:
         own = {
