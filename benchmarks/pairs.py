@@ -49,7 +49,7 @@ def pairs(data: str | None) -> Iterator[str]:
 def best_pairs(data: str | None) -> Iterator[str]:
     """The melody paper's three cells, and the pairs of the shipped models."""
     cells = product(["performance"], ["lstm", "gru", "mlstm"])
-    return _time_pairs(data, [*cells, ("beat_grid", "conv"), ("note_context", "conv")])
+    return _time_pairs(data, [*cells, ("beat_grid", "conv"), ("note_context", "lstm")])
 
 
 def _time_pairs(data: str | None, names: Iterable[tuple[str, str]]) -> Iterator[str]:

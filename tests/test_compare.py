@@ -91,7 +91,7 @@ def test_the_report_carries_the_findings_as_text(race):
 
 
 def test_the_melody_task_on_generated_tunes(tmp_path, melody_folder):
-    options = ["--seeds", 1, "--steps", 30, "--set", "members=1", "--out", tmp_path, "--json"]
+    options = ["--seeds", 1, "--steps", 40, "--out", tmp_path, "--json"]
     results = results_of(run("tune", "--study", "melody_best", "--data", "demo", *options))
     [entry], folder = results["results"], tmp_path / "reports" / "melody_best"
     assert results["data"] == "generated demo melodies"
@@ -100,7 +100,7 @@ def test_the_melody_task_on_generated_tunes(tmp_path, melody_folder):
     assert "jumper (unseen)" in (folder / "index.html").read_text()
     assert (folder / "roc.png").exists()
 
-    rows = list(csv.DictReader((folder / "scores" / "note_context_conv.csv").open()))
+    rows = list(csv.DictReader((folder / "scores" / "note_context_lstm.csv").open()))
     is_ai, scores = (
         [int(row["file_name"][:3]) % 2 for row in rows],
         [float(row["score"]) for row in rows],
