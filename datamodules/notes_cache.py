@@ -16,11 +16,11 @@ import platformdirs
 import encoders
 from datamodules.folder import Folder
 from encoders.errors import InputError
-from encoders.notes import Metre, Notes, TempoMap
+from encoders.notes import COLUMNS, Metre, Notes, TempoMap
 from encoders.reader import MAX_FILE_BYTES, is_score, parse_notes
 from encoders.settings import Instrument
 
-_ARRAYS = ("onset_beats", "duration_beats", "pitch", "velocity", "bar", "bar_lines_beats")
+_ARRAYS = (*COLUMNS, "bar", "bar_lines_beats")
 _READER = ("reader", "midi", "parts", "musicxml", "repeats", "notes")
 SCORES_PER_PROCESS = 40  # music21 is slow enough to repay starting a process
 

@@ -6,9 +6,10 @@ A beat is a quarter note, whatever the metre. Bars count from 0 at the start of 
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from encoders.errors import InputError
 from encoders.settings import Instrument
@@ -21,6 +22,19 @@ DEFAULT_BPM = 120
 # Players anticipate: a hit less than a thirty-second note ahead of a bar line is on that line.
 ANTICIPATION_BEATS = 0.125
 _ROUNDING = 1e-9
+
+COLUMNS = {
+    "onset_beats": np.float64,
+    "duration_beats": np.float64,
+    "pitch": np.uint8,
+    "velocity": np.uint8,
+    "sustained_beats": np.float64,
+    "part": np.int32,
+    "program": np.uint8,
+    "is_drum": np.bool_,
+}
+"""What is known of each note. Its bar follows from these and the metres."""
+Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -88,6 +102,13 @@ class Notes:
     duration_beats: np.ndarray
     pitch: np.ndarray
     velocity: np.ndarray
+    sustained_beats: np.ndarray
+    """How long it sounds: its duration, or longer under the sustain pedal."""
+    part: np.ndarray
+    """Its index in `part_names`."""
+    program: np.ndarray
+    """General MIDI's number of its instrument, from 0."""
+    is_drum: np.ndarray
     bar: np.ndarray
     bar_lines_beats: np.ndarray
     tempo: TempoMap
@@ -96,7 +117,11 @@ class Notes:
     ticks_per_beat: int = 0
     """Of the file, if it was MIDI."""
     remarks: tuple[str, ...] = ()
-    """What the reader had to assume."""
+    """What the reader had to assume, and what it left out."""
+    part_names: tuple[str, ...] = ("",)
+    """Of all of the file's parts that have notes, read or not."""
+    left_out: int = 0
+    """How many of the file's notes are not of this instrument."""
 
     @classmethod
     def arrange(
@@ -108,24 +133,49 @@ class Notes:
         tempo: TempoMap,
         metres: tuple[Metre, ...] = (Metre(),),
         instrument: Instrument = "drums",
+        *,
+        sustained_beats: np.ndarray | None = None,
+        part: ArrayLike = 0,
+        program: ArrayLike = 0,
+        is_drum: ArrayLike | None = None,
     ) -> "Notes":
         """Sort notes and place them in bars."""
+        given = {
+            "onset_beats": onset_beats,
+            "duration_beats": duration_beats,
+            "pitch": pitch,
+            "velocity": velocity,
+            "sustained_beats": duration_beats if sustained_beats is None else sustained_beats,
+            "part": part,
+            "program": program,
+            "is_drum": instrument == "drums" if is_drum is None else is_drum,
+        }
         order = np.lexsort((velocity, pitch, onset_beats))
-        onset_beats = np.asarray(onset_beats, dtype=np.float64)[order]
-        bar_lines = _bar_lines(metres, onset_beats[-1] + ANTICIPATION_BEATS)
-        bar = np.searchsorted(bar_lines, onset_beats + ANTICIPATION_BEATS, side="left") - 1
+        columns: dict[str, Any] = {}
+        for name, kind in COLUMNS.items():
+            values = np.asarray(given[name], kind)
+            columns[name] = values[order] if values.ndim else np.full(len(order), values)
+        anticipated = columns["onset_beats"] + ANTICIPATION_BEATS
+        bar_lines = _bar_lines(metres, anticipated[-1])
+        bar = np.searchsorted(bar_lines, anticipated, side="left") - 1
         bar_lines = bar_lines[: bar[-1] + 2]
         return cls(
-            onset_beats,
-            np.asarray(duration_beats, dtype=np.float64)[order],
-            np.asarray(pitch, dtype=np.uint8)[order],
-            np.asarray(velocity, dtype=np.uint8)[order],
-            bar.astype(np.int32),
-            bar_lines,
-            tempo,
-            tuple(metre for metre in metres if metre.start_beats < bar_lines[-1]),
-            instrument,
+            **columns,
+            bar=bar.astype(np.int32),
+            bar_lines_beats=bar_lines,
+            tempo=tempo,
+            metres=tuple(metre for metre in metres if metre.start_beats < bar_lines[-1]),
+            instrument=instrument,
         )
+
+    @property
+    def columns(self) -> Columns:
+        return {name: getattr(self, name) for name in COLUMNS}
+
+    @property
+    def sound(self) -> np.ndarray:
+        """The pitch, plus 128 for a drum, so that a kick is never taken for a low C."""
+        return self.pitch | self.is_drum.view(np.uint8) << 7
 
     def metres_from(self, beat: float) -> tuple[Metre, ...]:
         """The metres of what follows a bar line, counted from there."""
@@ -182,6 +232,10 @@ class Notes:
     @property
     def end_seconds(self) -> np.ndarray:
         return self.tempo.seconds(self.onset_beats + self.duration_beats)
+
+    @property
+    def sustained_end_seconds(self) -> np.ndarray:
+        return self.tempo.seconds(self.onset_beats + self.sustained_beats)
 
     @property
     def bar_lines_seconds(self) -> np.ndarray:

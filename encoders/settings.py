@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 DEFAULT_TIMING_WEIGHT = 30.0
 MAX_TIMING_WEIGHT = 1_000_000
 
-Instrument = Literal["drums", "pitched"]
+Instrument = Literal["drums", "pitched", "all"]
 
 
 class Settings(BaseModel):
