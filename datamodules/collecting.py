@@ -74,7 +74,8 @@ def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
 def _read(
     listing: Listing, folder: Folder, instrument: Instrument, name: str, cache: Path | None
 ) -> Collection:
-    entries, skipped = with_one_spelling(listing.entries), dict(listing.skipped)
+    listing = with_one_spelling(listing)
+    entries, skipped = listing.entries, dict(listing.skipped)
     if any(entry.split for entry in entries):
         skipped |= {e.file: "it has no split, and others have" for e in entries if not e.split}
         entries = [entry for entry in entries if entry.split]
@@ -89,5 +90,10 @@ def _read(
         example = next((f". {file}: {why}" for file, why in (failed | skipped).items()), "")
         raise InputError(f"only {len(tracks)} of its {len(entries)} files can be read{example}")
     return Collection(
-        name, tracks, skipped=skipped | failed, remarks=listing.remarks, files_from_cache=cached
+        name,
+        tracks,
+        skipped=skipped | failed,
+        remarks=listing.remarks,
+        files_from_cache=cached,
+        spellings=listing.spellings,
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from datamodules.spellings import Spellings
 from datamodules.windows import cut_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
@@ -43,6 +44,8 @@ class Collection:
     """Files that can't be used, with the reason."""
     remarks: tuple[str, ...] = ()
     files_from_cache: int = 0
+    spellings: Spellings = field(default_factory=dict)
+    """Of every class that was listed, even if none of its tracks is left."""
 
     @property
     def instrument(self) -> Instrument:

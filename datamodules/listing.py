@@ -1,13 +1,10 @@
 """What a corpus says about each of its files, before any is read."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pydantic import ConfigDict
 
-from encoders.errors import InputError
+from datamodules.spellings import Spellings, find_spellings, spelling_remarks
 from encoders.settings import Settings
 
 NO_COLUMN = "none"
@@ -16,7 +13,6 @@ SPLIT_NAMES = {
     **dict.fromkeys(("validation", "val", "valid", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
-_KEY_OR_CHORD = re.compile(r"[a-g][#b]?m?\d?|[ivx]{1,4}")
 
 
 class Columns(Settings):
@@ -44,22 +40,18 @@ class Listing:
     skipped: dict[str, str]
     """The reason for each file or row that can't be used."""
     remarks: tuple[str, ...]
+    skipped_labels: tuple[str, ...] = ()
+    """Those of rows whose file was not found."""
+    spellings: Spellings = field(default_factory=dict)
 
 
-def with_one_spelling(entries: Sequence[Entry]) -> list[Entry]:
-    """Labels that differ only in case or spacing become the most common of them."""
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for entry in entries:
-        spellings[_plain(entry.label)][" ".join(entry.label.split())] += 1
-    for plain, found in spellings.items():
-        if len(found) > 1 and _KEY_OR_CHORD.fullmatch(plain):
-            raise InputError(
-                f"the labels {' and '.join(found)} differ only in case, which may or may not be "
-                "meant; write them alike, or spell out major and minor"
-            )
-    best = {plain: max(sorted(found), key=found.__getitem__) for plain, found in spellings.items()}
-    return [replace(entry, label=best[_plain(entry.label)]) for entry in entries]
-
-
-def _plain(label: str) -> str:
-    return re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(label.casefold().split()))
+def with_one_spelling(listing: Listing) -> Listing:
+    """Each class under one name, with remarks on how its labels were read."""
+    spellings = find_spellings([*(e.label for e in listing.entries), *listing.skipped_labels])
+    name_of = {label: name for name, written in spellings.items() for label in written}
+    return replace(
+        listing,
+        entries=[replace(entry, label=name_of[entry.label]) for entry in listing.entries],
+        remarks=(*listing.remarks, *spelling_remarks(spellings)),
+        spellings=spellings,
+    )

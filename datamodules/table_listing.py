@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from datamodules.folder import TABLE_SUFFIXES, Folder
 from datamodules.label_table import MAX_TABLE_BYTES, Table, column_name, read_table
 from datamodules.listing import NO_COLUMN, SPLIT_NAMES, Columns, Entry, Listing
+from datamodules.spellings import plain_label
 from encoders.errors import InputError, UsageError
 from encoders.reader import is_music
 
@@ -70,7 +71,7 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     labels = table.column(label_column)
     files = _FileFinder([name for name in folder.names if is_music(name)])
     entries: dict[str, Entry] = {}
-    skipped, mentioned = {}, set()
+    skipped, mentioned, skipped_labels = {}, set(), []
     rows = zip(table.rows, table.column(file_column), labels, splits, groups, sources, strict=True)
     for (line, _), written, label, split, group, source in rows:
         if _DATE.fullmatch(label.lower()):
@@ -85,6 +86,8 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
                 f"{len(found)} files have this name" if found else "no such MIDI or MusicXML file"
             )
             skipped[written or f"line {line}"] = f"{cause} (line {line} of the table)"
+            if not _NO_VALUE.fullmatch(label.lower()):
+                skipped_labels.append(label)
         elif _NO_VALUE.fullmatch(label.lower()):
             skipped[found[0]] = f"it has no label (line {line} of the table)"
         elif split and split.lower() not in SPLIT_NAMES:
@@ -95,7 +98,7 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
         else:
             entry = Entry(found[0], label, SPLIT_NAMES.get(split.lower(), ""), group, source)
             earlier = entries.setdefault(entry.file, entry)
-            if str(earlier).casefold() != str(entry).casefold():
+            if _meaning(earlier) != _meaning(entry):
                 raise InputError(f"line {line} lists {written} again with other values; remove one")
     if not entries or len(entries) < len(skipped):
         example = next((f", such as {name}: {why}" for name, why in skipped.items()), "")
@@ -106,7 +109,12 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     unlisted = dict.fromkeys(sorted(files.names - mentioned), "it is not in the table")
     skipped = {name: reason for name, reason in skipped.items() if name not in entries}
     remark = f"The labels are the table's column {label_column}."
-    return Listing([entries[file] for file in sorted(entries)], skipped | unlisted, (remark,))
+    listed = [entries[file] for file in sorted(entries)]
+    return Listing(listed, skipped | unlisted, (remark,), tuple(skipped_labels))
+
+
+def _meaning(entry: Entry) -> tuple[str, ...]:
+    return plain_label(entry.label), entry.split, entry.group.casefold(), entry.source.casefold()
 
 
 def _columns_of_splits(table: Table) -> list[str]:
@@ -170,7 +178,16 @@ class _FileFinder:
             return [exact]
         whole, *tails = _tails(written) or [""]
         longer = (self._whole[tail] for tail in tails if tail in self._whole)
-        return self._whole.get(whole) or self._by_tail.get(whole) or next(longer, [])
+        found = self._whole.get(whole) or self._by_tail.get(whole) or next(longer, [])
+        # Case settles a tie, as between M3/a.mid and m3/a.mid.
+        in_case = [
+            n for n in found if _end_alike(n, exact) or _end_alike(n.rpartition(".")[0], exact)
+        ]
+        return in_case if len(in_case) == 1 else found
+
+
+def _end_alike(path: str, other: str) -> bool:
+    return f"/{path}".endswith(f"/{other}") or f"/{other}".endswith(f"/{path}")
 
 
 def _tails(path: str) -> list[str]:
