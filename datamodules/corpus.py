@@ -1,11 +1,13 @@
 """Labelled sets of tracks."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from datamodules.duplicates import near_duplicates
+from datamodules.signatures import signatures
 from datamodules.spellings import Spellings
 from datamodules.windows import cut_windows
 from encoders.errors import InputError
@@ -56,7 +58,14 @@ class Collection:
 class Corpus(Collection):
     """Tracks that can be studied: each is in exactly one split."""
 
-    def __post_init__(self) -> None:
+    lost_classes: dict[str, str] = field(default_factory=dict)
+    """Classes that were listed and have no track here, with the reason."""
+    known_pairs: InitVar[np.ndarray | None] = None
+    """Its `pairs`, if splitting has found them. `replace` drops them, as the tracks may change."""
+
+    def __post_init__(self, known_pairs: np.ndarray | None) -> None:
+        if known_pairs is not None:
+            object.__setattr__(self, "pairs", known_pairs)
         for split in SPLITS:
             if not len(self.split(split)):
                 raise InputError(f"no track is in the {split} split; each split needs some")
@@ -75,6 +84,16 @@ class Corpus(Collection):
         """Each track's index in `classes`."""
         index = {label: number for number, label in enumerate(self.classes)}
         return np.array([index[track.label] for track in self.tracks])
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """Its near-duplicates."""
+        return near_duplicates([track.notes for track in self.tracks])
+
+    @cached_property
+    def seen_signatures(self) -> np.ndarray:
+        """Of the train and validation tracks, for each model of a study to keep."""
+        return signatures([track.notes for track in self.tracks if track.split != "test"])
 
     def split(self, name: str) -> np.ndarray:
         """The indices of one split's tracks."""

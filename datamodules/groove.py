@@ -10,6 +10,7 @@ from datamodules.folder import Folder
 from datamodules.folds import balanced_folds
 from datamodules.label_table import Table
 from datamodules.listing import Columns
+from datamodules.spellings import find_spellings, spelling_remarks
 from encoders.errors import InputError, naming
 from encoders.reader import MAX_FILE_BYTES, parse_notes
 
@@ -32,25 +33,27 @@ def papers_corpus(table: Table, folder: Folder, name: str) -> Corpus:
     rows = _select(table)
     folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
     tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
-    return Corpus(name, tuple(tracks), _leak(rows))
+    written = find_spellings(map(_primary, table.column("style")))
+    spellings = {style.lower(): own for style, own in written.items() if style.lower() in STYLES}
+    return Corpus(
+        name,
+        tuple(tracks),
+        _leak(rows),
+        remarks=tuple(spelling_remarks(spellings)),
+        spellings=spellings,
+    )
 
 
 def for_other_labels(table: Table, columns: Columns) -> tuple[Table, Columns]:
     """For all of Groove's files: `style` is the primary style, and the groups are the takes."""
     rows = _records(table)
-    body = [
-        (
-            line,
-            [
-                *(row | {"style": _style(row)}).values(),
-                row["style"],
-                " ".join(map(str, _take(row))),
-            ],
-        )
-        for line, row in rows
-    ]
+    written = {name: table.column(name) for name in rows[0][1]}
+    written["full_style"] = written["style"]
+    written["style"] = list(map(_primary, written["style"]))
+    written["group"] = [" ".join(map(str, _take(row))) for _, row in rows]
+    body = [(line, [cells[n] for cells in written.values()]) for n, (line, _) in enumerate(rows)]
     chosen = Columns(label=columns.label or "style", group=columns.group, split=columns.split)
-    return Table([*rows[0][1], "full_style", "group"], body), chosen
+    return Table(list(written), body), chosen
 
 
 def _records(table: Table) -> list[tuple[int, dict[str, str]]]:
@@ -99,7 +102,11 @@ def _is_selected(row: dict[str, str]) -> bool:
 
 
 def _style(row: dict[str, str]) -> str:
-    return row["style"].split("/")[0].strip()
+    return _primary(row["style"])
+
+
+def _primary(style: str) -> str:
+    return style.split("/")[0].strip()
 
 
 def _take(row: dict[str, str]) -> tuple[str, str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from datamodules.corpus import SPLITS, Collection, Corpus, Track
-from datamodules.duplicates import SAME, near_duplicates
+from datamodules.duplicates import SAME, among, near_duplicates
 from datamodules.folds import balanced_folds, folds_by_source
 from encoders.errors import InputError
 
@@ -20,7 +20,9 @@ MAX_SOURCES = 12
 
 def split_collection(collection: Collection) -> Corpus:
     """A given split is kept. What it lacks, or all of it, is made from the training tracks."""
-    tracks, groups = list(collection.tracks), _groups(collection.tracks)
+    tracks = list(collection.tracks)
+    pairs = near_duplicates([track.notes for track in tracks])
+    groups = _groups(tracks, pairs)
     given = {track.split for track in tracks} - {""}
     made = [split for split in SPLITS if split == "train" or split not in given]
     free = [n for n, track in enumerate(tracks) if track.split in ("", "train")]
@@ -30,12 +32,14 @@ def split_collection(collection: Collection) -> Corpus:
         tracks[number] = replace(tracks[number], split=made[split])
 
     too_small = _too_small(tracks, groups, is_made=not given)
+    unread = sorted(collection.spellings.keys() - {track.label for track in tracks})
+    lost = dict.fromkeys(unread, "has no file that can be used") | too_small
     kept = [n for n, track in enumerate(tracks) if track.label not in too_small]
     if len({tracks[n].label for n in kept}) < 2:
-        reasons = "".join(f"{label} {reason}; " for label, reason in list(too_small.items())[:3])
+        reasons = "".join(f"{label} {reason}; " for label, reason in list(lost.items())[:3])
         raise InputError(f"{reasons}a study needs two classes or more, with a few tracks each")
     left_out = {t.name: f"its class {too_small[t.label]}" for t in tracks if t.label in too_small}
-    remarks = [f"The class {label} {why}, so it is left out." for label, why in too_small.items()]
+    remarks = [f"The class {label} {why}, so it is left out." for label, why in lost.items()]
     if made != ["train"]:
         remarks.append(
             f"The {' and '.join(made[1:])} tracks were drawn{' from train' * bool(given)} by "
@@ -48,10 +52,13 @@ def split_collection(collection: Collection) -> Corpus:
         collection.skipped | left_out,
         (*collection.remarks, *remarks),
         collection.files_from_cache,
+        collection.spellings,
+        lost,
+        among(pairs, kept),
     )
 
 
-def _groups(tracks: Sequence[Track]) -> np.ndarray:
+def _groups(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
     """A number for each track's group, in a seeded random order."""
     joined = DisjointSet(range(len(tracks)))
     first_of: dict[str, int] = {}
@@ -59,7 +66,7 @@ def _groups(tracks: Sequence[Track]) -> np.ndarray:
         if track.group:
             joined.merge(first_of.setdefault(track.group.casefold(), number), number)
     class_size = Counter(track.label for track in tracks)
-    for first, second, similarity in near_duplicates([track.notes for track in tracks]).tolist():
+    for first, second, similarity in pairs.tolist():
         room = LARGEST_SHARE_OF_CLASS * min(class_size[tracks[n].label] for n in (first, second))
         size = joined.subset_size(first) + joined.subset_size(second)
         if similarity == SAME or size <= max(room, 2):

@@ -1,5 +1,6 @@
 """A saved model's scores on labelled files, by the same rules as a study's."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from datamodules.corpus import SPLITS, Track
 from datamodules.listing import Columns
 from datamodules.sources import load_collection
+from datamodules.spellings import plain_label, spelling_remarks
 from encoders.errors import InputError, UsageError
 from groovetree.prediction import predict_each
 from lightning_modules.saved_model import SavedModel
@@ -34,7 +36,8 @@ def evaluate_model(
         )
     split = on or ("test" if any(track.split == "test" for track in collection.tracks) else "all")
     tracks = [track for track in collection.tracks if split in ("all", track.split)]
-    seen = {track.name for track in tracks if track.notes.digest in model.seen_tracks}
+    was_seen = model.has_seen([track.notes for track in tracks])
+    seen = {track.name for track in compress(tracks, was_seen)}
     skipped = collection.skipped | dict.fromkeys(
         () if on else sorted(seen), "the model has seen it"
     )
@@ -59,17 +62,21 @@ def evaluate_model(
         "class_f1": [None if np.isnan(f1) else f1 for f1 in class_f1(confusion).tolist()],
         "confusion": confusion.tolist(),
         "skipped": skipped,
+        "remarks": spelling_remarks(collection.spellings),
     }
 
 
 def _predict(model: SavedModel, tracks: list[Track], skipped: dict[str, str]) -> Predictions | None:
     """Adds to `skipped` the tracks that the model can't judge."""
-    known = {name.casefold(): number for number, name in enumerate(model.classes)}
+    number_of = _class_numbers(model, {track.label for track in tracks})
+    for track in tracks:
+        if track.label not in number_of:
+            skipped[track.name] = f"the model has no class {track.label}"
+    tracks = [track for track in tracks if track.label in number_of]
     parts, answers = [], predict_each(model, [track.notes for track in tracks], None)
     for track, answer in zip(tracks, answers, strict=True):
-        if (label := known.get(track.label.casefold())) is None:
-            skipped[track.name] = f"the model has no class {track.label}"
-        elif answer.error:
+        label = number_of[track.label]
+        if answer.error:
             skipped[track.name] = answer.error.removeprefix(f"{answer.file}: ")
         else:
             first_bar = answer.window_bars[:, 0]
@@ -77,6 +84,12 @@ def _predict(model: SavedModel, tracks: list[Track], skipped: dict[str, str]) ->
             probabilities = answer.window_probabilities
             parts.append(Predictions(model.classes, split, name, first_bar, labels, probabilities))
     return Predictions.join(parts) if parts else None
+
+
+def _class_numbers(model: SavedModel, labels: set[str]) -> dict[str, int]:
+    """For the labels that spell one of the model's classes."""
+    known = {plain_label(name): number for number, name in enumerate(model.classes)}
+    return {label: known[plain] for label in labels if (plain := plain_label(label)) in known}
 
 
 def evaluation_as_text(result: dict[str, Any]) -> str:
@@ -91,4 +104,5 @@ def evaluation_as_text(result: dict[str, Any]) -> str:
     confusion = [["tracks of", *(f"as {name}" for name in result["classes"]), "F1"]] + [
         [name, *map(str, counts), "" if f1 is None else f"{f1:.3f}"] for name, counts, f1 in rows
     ]
-    return "\n\n".join([printable(title), aligned(scores), aligned(confusion)])
+    heading = "\n".join(map(printable, [title, *result["remarks"]]))
+    return "\n\n".join([heading, aligned(scores), aligned(confusion)])

@@ -13,6 +13,7 @@ import torch
 from pydantic import BaseModel, Field
 
 from datamodules.batches import EncodedTracks
+from datamodules.signatures import SIGNATURE, have_signatures
 from datamodules.windows import cut_windows
 from encoders.encoder import Encoder
 from encoders.errors import InputError, naming
@@ -23,9 +24,10 @@ from lightning_modules.inference import predict_windows
 from lightning_modules.network import Network
 from lightning_modules.settings import RunSettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _METADATA_KEY = "groovetree"
 _SEEN_KEY = "seen_tracks"
+_SIGNATURES_KEY = "seen_signatures"  # from version 2 on
 
 
 class _Versioned(BaseModel):
@@ -49,6 +51,8 @@ class SavedModel:
     description: Description
     seen_tracks: frozenset[int] = field(default_factory=frozenset)
     """The digests of the notes that it was trained or validated on."""
+    seen_signatures: np.ndarray = field(default_factory=lambda: np.empty(0, SIGNATURE))
+    """Of the same tracks, to know them in other forms."""
 
     @property
     def settings(self) -> RunSettings:
@@ -68,10 +72,20 @@ class SavedModel:
         windows = cut_windows(tracks, self.settings.bars, self.settings.hop)
         return windows, predict_windows(self.network, encoded, windows)
 
+    def has_seen(self, tracks: Sequence[Notes]) -> list[bool]:
+        """Whether it was trained or validated on each track, or on a copy of it."""
+        signed = have_signatures(tracks, self.seen_signatures)
+        return [
+            is_signed or notes.digest in self.seen_tracks
+            for notes, is_signed in zip(tracks, signed, strict=True)
+        ]
+
     def save(self, path: Path) -> None:
         seen = torch.tensor(sorted(self.seen_tracks), dtype=torch.int64)
-        metadata = {_METADATA_KEY: self.description.model_dump_json()}
-        tensors = self.network.state_dict() | {_SEEN_KEY: seen}
+        signed = torch.from_numpy(self.seen_signatures.view(np.uint8).copy())
+        about = self.description.model_copy(update={"version": FORMAT_VERSION})
+        metadata = {_METADATA_KEY: about.model_dump_json()}
+        tensors = self.network.state_dict() | {_SEEN_KEY: seen, _SIGNATURES_KEY: signed}
         path.write_bytes(safetensors.torch.save(tensors, metadata))
 
     @classmethod
@@ -85,13 +99,16 @@ class SavedModel:
                 about = Description.model_validate_json(text)
                 tensors = safetensors.torch.load_file(path)
                 seen = frozenset(tensors.pop(_SEEN_KEY).tolist())
+                signed = np.empty(0, SIGNATURE)
+                if about.version > 1:
+                    signed = tensors.pop(_SIGNATURES_KEY).numpy().view(SIGNATURE).reshape(-1)
                 network = Network(
                     make_encoder(about.settings).spec, about.settings, len(about.classes)
                 )
                 network.load_state_dict(tensors)
                 if not all(tensor.isfinite().all() for tensor in tensors.values()):
                     raise ValueError("a weight is not a number")
-                return cls(network.eval(), about, seen)
+                return cls(network.eval(), about, seen, signed)
             except OSError:
                 raise InputError("can't be read; give the path of a saved model") from None
             except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):

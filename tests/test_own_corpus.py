@@ -120,7 +120,6 @@ def test_a_table_as_people_save_it_gives_the_same_corpus(folder, change, encodin
         (lambda text: text.replace(",waltz", ',"waltz', 1), "stray quote"),
         (lambda text: text + "waltz/café 1.mid,polka", "line 42 lists .* again"),
         (lambda text: text.replace("café", "thé"), "only 0 of its 40 rows.*no such"),
-        (lambda text: text.replace(",waltz", ",C").replace(",forró", ",c"), "differ only in case"),
         (lambda text: text.replace("\n", ",split\n"), "the split on line 2 is 'split'"),
         (lambda text: text.replace(",forró", ",waltz"), "two classes or more"),
         (lambda text: "PK\x03\x04", "save it as CSV"),

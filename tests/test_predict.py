@@ -13,11 +13,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pretty_midi import PrettyMIDI
-from support import assert_refused, metre, notes_at, run, save_midi, tempo
+from support import assert_refused, metre, notes_at, run, save_midi, tempo, tune_of
 
 import groovetree
-from encoders.midi import to_score
+from datamodules.signatures import signatures
+from encoders.midi import to_score, write_midi
 from groovetree.model_lookup import SHIPPED
+from lightning_modules.saved_model import SavedModel
 
 EIGHTHS = [(eighth / 2, 42) for eighth in range(8)]
 LOOPS = {
@@ -189,3 +191,20 @@ def test_evaluate_scores_the_test_split_and_lists_unknown_classes(drums, demo_fo
     assert result["class_f1"] == [0, pytest.approx(2 / 3), None, 1]
     assert result["scores"]["track_f1"]["mean"] == pytest.approx(5 / 9)
     assert result["skipped"] == {"polka/a.mid": "the model has no class polka"}
+
+
+def test_evaluate_knows_copies_of_training_tracks_and_tells_major_from_minor(tmp_path):
+    tunes = [tune_of(np.random.default_rng(seed).integers(50, 80, 32)) for seed in range(4)]
+    melody = SavedModel.load(SHIPPED / "melody.safetensors")
+    about = melody.description.model_copy(update={"classes": ("M3", "m3")})
+    SavedModel(melody.network, about, frozenset(), signatures(tunes[:1])).save(tmp_path / "model")
+    tunes[0] = notes_at(tunes[0].onset_beats + 4, tunes[0].pitch + 2, instrument="pitched")
+    (tmp_path / "data").mkdir()
+    for number, notes in enumerate(tunes):
+        write_midi(notes, tmp_path / "data" / f"{number}.mid")
+    (tmp_path / "data" / "labels.csv").write_text("file,label\n0,M3\n1,M3\n2,m3\n3,m3")
+    model = SavedModel.load(tmp_path / "model")
+    result = groovetree.evaluate(model, tmp_path / "data")
+    assert result["skipped"] == {"0.mid": "the model has seen it"}
+    assert np.sum(result["confusion"], 1).tolist() == [1, 2]
+    assert groovetree.evaluate(model, tmp_path / "data", on="all")["seen_in_training"] == 1

@@ -1,11 +1,15 @@
 """What a release has stored must still open and mean the same. Add values here; never edit them."""
 
+import hashlib
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import notes_at
 
 from datamodules.corpus import Corpus, Track
+from datamodules.signatures import signatures
 from lightning_modules.saved_model import SavedModel
 from lightning_modules.settings import RunSettings
 from tune.config import Study
@@ -46,3 +50,17 @@ def test_stored_models_give_the_same_probabilities(name, expected):
     model = SavedModel.load(Path(__file__).parent / "stored" / f"{name}.safetensors")
     _, [[first, _]] = model.predict_windows([notes_at([0, 1, 2.5, 4], [36, 38, 42, 36])])
     assert first == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_model_of_version_1_knows_its_digests_and_can_be_saved_again(tmp_path):
+    model = SavedModel.load(Path(__file__).parent / "stored" / "lstm_v1.safetensors")
+    seen, other = notes_at([0, 1]), notes_at([0, 2])
+    replace(model, seen_tracks=frozenset([seen.digest])).save(tmp_path / "again")
+    assert SavedModel.load(tmp_path / "again").has_seen([seen, other]) == [True, False]
+
+
+def test_stored_signatures_are_still_computed_the_same_way():
+    steps = np.arange(90)
+    onsets, pitches = (steps + steps**2 % 7 / 8) / 2, 60 + steps**3 % 13
+    tracks = [notes_at(onsets, pitches, v, instrument="pitched") for v in (80, 30 + steps**2 % 89)]
+    assert hashlib.sha256(signatures(tracks).tobytes()).hexdigest()[:16] == "4c06871e31720f2d"

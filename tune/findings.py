@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from datamodules.corpus import SPLITS, Corpus
-from datamodules.duplicates import near_duplicates
+from datamodules.duplicates import SAME
 from tune.shortcuts import find_shortcuts
 
 Findings = dict[str, Any]
 FEWEST_SCORED_TRACKS = 2
 LISTED = 10
+SAME_MUSIC = 0.95  # the similarity from which two labels can hardly both be right
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,13 @@ def inspect_corpus(corpus: Corpus) -> Findings:
     splits_of = defaultdict(set)
     for track in (track for track in tracks if track.group):
         splits_of[track.group.casefold()].add(track.split)
-    pairs = near_duplicates([track.notes for track in tracks]).tolist()
     return {
         "data": corpus.name,
         "instrument": corpus.instrument,
         "tracks": len(tracks),
         "remarks": list(corpus.remarks),
         "classes": classes,
+        "lost_classes": corpus.lost_classes,
         "skipped": corpus.skipped,
         "near_duplicates": [
             {
@@ -56,7 +58,7 @@ def inspect_corpus(corpus: Corpus) -> Findings:
                 "labels": [tracks[one].label, tracks[other].label],
                 "similarity": round(similarity, 3),
             }
-            for one, other, similarity in pairs
+            for one, other, similarity in corpus.pairs.tolist()
         ],
         "groups_across_splits": sorted(name for name, own in splits_of.items() if len(own) > 1),
         "shortcuts": find_shortcuts(corpus),
@@ -72,18 +74,27 @@ def warnings(findings: Findings) -> list[str]:
             f"{shortcut['balanced_accuracy']:.2f}, where chance is {_chance(findings):.2f}. "
             "A model may learn that in place of the music."
         )
-    if leaks := _leaks(findings):
-        scored = {
-            t for p in leaks for t, s in zip(p["tracks"], p["splits"], strict=True) if s != "train"
-        }
+    if leaking := _leaking_tracks(findings):
         lines.append(
-            f"Leak: {len(scored)} of the validation and test tracks have a near-duplicate in "
+            f"Leak: {leaking} of the validation and test tracks have a near-duplicate in "
             "another split, so scores may be too high."
         )
     if groups := findings["groups_across_splits"]:
         lines.append(
             f"Leak: the given split cuts through {len(groups)} of the groups, such as {groups[0]}. "
             "--split none makes one that does not."
+        )
+    if clashes := [pair for pair in _clashes(findings) if pair["similarity"] >= SAME_MUSIC]:
+        names = {name for pair in clashes for name in pair["tracks"]}
+        lines.append(
+            f"Same music, different labels: {len(names):,} tracks, such as "
+            f"{' and '.join(_each_with(clashes[0], 'labels'))}. Check their labels."
+        )
+    if lost := findings.get("lost_classes"):  # stored results may lack it
+        reasons = [f"{label} {reason}" for label, reason in lost.items()]
+        more = f"; and {len(lost) - LISTED} more" if len(lost) > LISTED else ""
+        lines.append(
+            f"Lost classes, which no model will know: {'; '.join(reasons[:LISTED])}{more}."
         )
     small = [
         row["class"]
@@ -116,6 +127,29 @@ def _leaks(findings: Findings) -> list[dict[str, Any]]:
     return [pair for pair in findings["near_duplicates"] if len(set(pair["splits"])) > 1]
 
 
+def _clashes(findings: Findings) -> list[dict[str, Any]]:
+    return [pair for pair in findings["near_duplicates"] if len(set(pair["labels"])) > 1]
+
+
+def _each_with(pair: dict[str, Any], fact: str) -> list[str]:
+    return [f"{name} ({own})" for name, own in zip(pair["tracks"], pair[fact], strict=True)]
+
+
+def _leaking_tracks(findings: Findings) -> int:
+    """Not every pair of many copies is listed, so a track shares the partners of its copies."""
+    pairs = findings["near_duplicates"]
+    split_of = {t: s for pair in pairs for t, s in zip(pair["tracks"], pair["splits"], strict=True)}
+    copies = DisjointSet(split_of)
+    for pair in pairs:
+        if pair["similarity"] == SAME:
+            copies.merge(*pair["tracks"])
+    reached = defaultdict(set)
+    for pair in pairs:
+        for name in pair["tracks"]:
+            reached[copies[name]].update(pair["splits"])
+    return sum(split != "train" and len(reached[copies[t]]) > 1 for t, split in split_of.items())
+
+
 def _classes(findings: Findings) -> Section:
     rows = [["class", *SPLITS, "bars: least, median, most", "median bpm", "tracks by metre"]]
     for row in findings["classes"]:
@@ -136,18 +170,12 @@ def _classes(findings: Findings) -> Section:
 
 def _duplicates(findings: Findings) -> Section:
     pairs, leaks = findings["near_duplicates"], _leaks(findings)
-    clashes = sum(len(set(pair["labels"])) > 1 for pair in pairs)
+    clashes = len(_clashes(findings))
     counts = (
         f"Pairs: {len(pairs):,}. Across splits: {len(leaks):,}. With different labels: {clashes:,}."
     )
     shown = (leaks or pairs)[:LISTED]
-    rows = [
-        [
-            *(f"{t} ({s})" for t, s in zip(p["tracks"], p["splits"], strict=True)),
-            f"{p['similarity']:.2f}",
-        ]
-        for p in shown
-    ]
+    rows = [[*_each_with(pair, "splits"), f"{pair['similarity']:.2f}"] for pair in shown]
     header = ["closest across splits" if leaks else "closest", "and", "similarity"]
     return Section(
         "Near-duplicates", [counts if pairs else "None."], [header, *rows] if rows else []

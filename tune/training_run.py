@@ -109,7 +109,8 @@ class Runner:
             metres=tuple(metre for metre, _ in metres.most_common()),
             notice=self.notice,
         )
-        return SavedModel(network, description, frozenset(notes.digest for notes in seen))
+        digests = frozenset(notes.digest for notes in seen)
+        return SavedModel(network, description, digests, self.corpus.seen_signatures)
 
     def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
         corpus = self.corpus
