@@ -23,6 +23,7 @@ SHARED_PASSAGES = 0.6
 SHARED_PROPORTIONS = 2 / 3  # more, as these passages tell less apart
 PARTNERS = 10
 NEIGHBOURS = 4  # of the tracks that have a passage, each is tried with the next few
+LEAST_VOTES = 0.05  # the share of passages that must name a pair, for all of them to be compared
 _PASSAGES_AT_ONCE = 4_000_000
 
 
@@ -123,6 +124,7 @@ def _sharing_passages(
 
     one, other, votes = _neighbours(has)
     enough = np.minimum(sizes[one], sizes[other]) >= share * possible(one, other)
+    enough &= votes >= LEAST_VOTES * possible(one, other)
     one, other, votes = one[enough], other[enough], votes[enough]
     likely = _closest(one, other, votes / possible(one, other))
     one, other = one[likely], other[likely]
