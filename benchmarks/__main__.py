@@ -6,12 +6,14 @@ import joblib
 import torch
 from cyclopts import App
 
-from benchmarks import pairs, predicting, preparation, training, whole_study
+from benchmarks import copies, pairs, predicting, preparation, training, whole_study
 from encoders.errors import UsageError
 from tune.terminal import run_command
 
 BENCHMARKS = {
     "reading": preparation.reading,
+    "scores": preparation.scores,
+    "copies": copies.copies,
     "scaling": preparation.scaling,
     "throughput": training.throughput,
     "time-to-f1": training.time_to_f1,
@@ -33,8 +35,8 @@ def benchmark(*names: str, data: str | None = None) -> None:
     Parameters
     ----------
     names
-        Any of reading, scaling, throughput, time-to-f1, encoders, pairs, best-pairs, predict and
-        study. By default the first three.
+        Any of reading, scores, copies, scaling, throughput, time-to-f1, encoders, pairs,
+        best-pairs, predict and study. By default reading, scaling and throughput.
     data
         Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
     """

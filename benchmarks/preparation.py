@@ -6,10 +6,12 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from multiprocessing import get_context
 
 from pretty_midi import PrettyMIDI
 
+import groovetree
 from datamodules.corpus import Corpus
 from datamodules.folder import open_folder
 from datamodules.settings import DataSettings
@@ -28,6 +30,21 @@ def reading(data: str | None) -> Iterator[str]:
         f"reading and encoding {len(files)} tracks as lrt_tbpe: {ours:.2f} s; "
         f"pretty_midi only loading them: {peer:.2f} s, ratio {peer / ours:.1f}"
     )
+    paths = sorted(groove_path(data).rglob("*.mid"))
+    peer = seconds(lambda: [PrettyMIDI(str(path)) for path in paths], 1)
+    ours = seconds(lambda: [groovetree.read(path) for path in paths])
+    yield f"{len(paths)} files: {ours:.2f} s; pretty_midi: {peer:.2f} s, ratio {peer / ours:.1f}"
+
+
+def scores(data: str | None) -> Iterator[str]:
+    """Every tenth MusicXML file of the corpus that music21 comes with."""
+    import music21
+
+    paths = sorted(music21.corpus.getCorePaths(fileExtensions=("musicxml",)))[::10]
+    parse = partial(music21.converter.parse, forceSource=True, storePickle=False)
+    peer = sum(seconds(partial(parse, path), 1) for path in paths)
+    ours = sum(seconds(partial(groovetree.read, path), 1) for path in paths)
+    yield f"{len(paths)} scores: {ours:.2f} s; music21: {peer:.2f} s, ratio {peer / ours:.1f}"
 
 
 def scaling(data: str | None) -> Iterator[str]:

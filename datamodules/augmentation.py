@@ -64,7 +64,7 @@ def augment(
         excerpts = vary_bars(excerpts, settings.vary_bars, random)
     if settings.transpose and not drums:
         shift = random.integers(-settings.transpose, settings.transpose + 1, len(excerpts))
-        pitch = excerpts.pitch + shift[excerpts.window]
+        pitch = excerpts.pitch + shift[excerpts.window] * ~excerpts.is_drum
         excerpts = replace(excerpts, pitch=pitch + 12 * (pitch < 0) - 12 * (pitch > 127))
     return excerpts
 
@@ -140,7 +140,7 @@ def program(excerpts: Excerpts, chosen: np.ndarray, random: Generator) -> Excerp
         onset_beats=np.where(chosen[window], np.rint(onset * grid) / grid, onset),
         velocity=np.where(flat, random.uniform(70, MAX_VELOCITY, count)[window], excerpts.velocity),
         bpm=np.where(chosen & (random.random(count) < 0.5), DEFAULT_BPM, excerpts.bpm),
-    ).keep(~(flat & ghost & (excerpts.instrument == "drums")))
+    ).keep(~(flat & ghost & excerpts.is_drum))
 
 
 def renotate(excerpts: Excerpts, chance: float, random: Generator) -> Excerpts:
@@ -157,6 +157,7 @@ def renotate(excerpts: Excerpts, chance: float, random: Generator) -> Excerpts:
         excerpts,
         onset_beats=onset,
         duration_beats=excerpts.duration_beats * factor[window],
+        sustained_beats=excerpts.sustained_beats * factor[window],
         bpm=bpm * factor,
         bars=bars,
     ).keep((factor[window] < 2) | (onset + ANTICIPATION_BEATS < beats[window]))

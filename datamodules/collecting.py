@@ -1,5 +1,7 @@
 """Reading the labelled files of a folder or zip: by a table if it has one, or else by folders."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from datamodules import groove
@@ -11,8 +13,10 @@ from datamodules.listing import Columns, Entry, Listing, with_one_spelling
 from datamodules.notes_cache import cache_path, read_files
 from datamodules.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
-from encoders.reader import MAX_FILE_BYTES, is_music, is_score, parse_notes
+from encoders.reader import MAX_FILE_BYTES, is_music, parse_notes
+from encoders.reading.arrangement import ONLY
 from encoders.settings import Instrument
+from encoders.text import counted
 
 SAMPLED_FILES = 25
 TABLE_FOLDERS = ("meta", "metadata", "labels", "annotations")
@@ -66,7 +70,7 @@ def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
             return False
 
     sample = [entry.file for entry in entries[:: len(entries) // SAMPLED_FILES + 1]]
-    pitched = {name for name in sample if is_score(name) or has("pitched", name)}
+    pitched = {name for name in sample if has("pitched", name)}
     drums = [name for name in sample if name not in pitched and has("drums", name)]
     return "drums" if len(drums) > len(pitched) else "pitched"
 
@@ -93,7 +97,26 @@ def _read(
         name,
         tracks,
         skipped=skipped | failed,
-        remarks=listing.remarks,
+        remarks=(*listing.remarks, *_reading_remarks(tracks)),
         files_from_cache=cached,
         spellings=listing.spellings,
     )
+
+
+def _reading_remarks(tracks: Sequence[Track]) -> Iterator[str]:
+    """What the reader left out of the files or assumed of them, in a line each."""
+    if partial := [track.notes.left_out for track in tracks if track.notes.left_out]:
+        drums = tracks[0].notes.instrument == "drums"
+        yield (
+            f"Only the {'drums' if drums else 'pitched notes'} are read, which leaves out "
+            f"{counted(sum(partial), 'pitched note' if drums else 'drum hit')} of "
+            f"{counted(len(partial), 'file')}. The instrument `all` reads both."
+        )
+    of_kind = defaultdict(list)
+    for track in tracks:
+        for remark in track.notes.remarks:
+            if not remark.startswith(ONLY):
+                of_kind[tuple(remark.split()[:3])].append(f"{track.name}: {remark}")
+    for examples in of_kind.values():
+        more = f" Likewise in {counted(len(examples) - 1, 'more file')}." if examples[1:] else ""
+        yield f"{examples[0]}.{more}"

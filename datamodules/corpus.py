@@ -135,7 +135,7 @@ class Corpus(Collection):
                 repr((facts, len(notes), notes.instrument, *map(str, notes.metres))).encode()
             )
             for array in (
-                *(notes.onset_beats, notes.duration_beats, notes.pitch, notes.velocity),
+                *notes.columns.values(),
                 *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm),
             ):
                 digest.update(array.tobytes())

@@ -7,10 +7,18 @@ from typing import Self
 import numpy as np
 
 from datamodules.windows import WINDOW
-from encoders.notes import ANTICIPATION_BEATS, MAX_VELOCITY, BarKind, Metre, Notes, TempoMap
+from encoders.notes import (
+    ANTICIPATION_BEATS,
+    COLUMNS,
+    MAX_VELOCITY,
+    BarKind,
+    Metre,
+    Notes,
+    TempoMap,
+)
 from encoders.settings import Instrument
 
-NOTE_COLUMNS = ("window", "onset_beats", "duration_beats", "pitch", "velocity")
+NOTE_COLUMNS = ("window", *COLUMNS)
 _JUST_INSIDE = 1e-3
 
 
@@ -22,6 +30,10 @@ class Excerpts:
     duration_beats: np.ndarray
     pitch: np.ndarray
     velocity: np.ndarray
+    sustained_beats: np.ndarray
+    part: np.ndarray
+    program: np.ndarray
+    is_drum: np.ndarray
     # One element per window.
     bpm: np.ndarray
     bars: np.ndarray
@@ -65,14 +77,16 @@ class Excerpts:
         ]
         latest = beats - ANTICIPATION_BEATS - _JUST_INSIDE
         onset = np.maximum(np.minimum(self.onset_beats, latest), _JUST_INSIDE - ANTICIPATION_BEATS)
+        columns = {name: getattr(self, name) for name in COLUMNS} | {
+            "onset_beats": starts[self.window] + onset,
+            "duration_beats": np.minimum(self.duration_beats, beats - onset),
+            "sustained_beats": np.minimum(self.sustained_beats, beats - onset),
+            "velocity": np.rint(self.velocity).clip(1, MAX_VELOCITY),
+        }
+        columns = {name: np.append(column, column[0]) for name, column in columns.items()}
+        columns["onset_beats"][-1] = lines[-2] + 1
         notes = Notes.arrange(
-            np.append(starts[self.window] + onset, lines[-2] + 1),
-            np.append(np.minimum(self.duration_beats, beats - onset), 1),
-            np.append(self.pitch, self.pitch[0]),
-            np.append(np.rint(self.velocity).clip(1, MAX_VELOCITY), 1),
-            tempo,
-            tuple(metres),
-            self.instrument,
+            **columns, tempo=tempo, metres=tuple(metres), instrument=self.instrument
         )
         return notes, windows
 
@@ -83,8 +97,7 @@ class ExcerptSource:
     def __init__(self, tracks: Sequence[Notes], windows: np.ndarray) -> None:
         self.instrument, self.windows = tracks[0].instrument, windows
         self._notes = {
-            name: np.concatenate([getattr(notes, name) for notes in tracks])
-            for name in NOTE_COLUMNS[1:]
+            name: np.concatenate([getattr(notes, name) for notes in tracks]) for name in COLUMNS
         }
         self._kinds = np.concatenate([_kind_of_each_bar(notes) for notes in tracks])
         first_bars = np.cumsum([0] + [notes.bar_count for notes in tracks])
@@ -109,16 +122,12 @@ class ExcerptSource:
         bar = np.arange(self._bar_count[chosen].max())
         bars = self._kinds.take(self._first_bar[chosen, None] + bar, axis=0, mode="clip")
         bars[:, :, 2] *= bar < self._bar_count[chosen, None]
-        return Excerpts(
-            window,
-            self._notes["onset_beats"][rows] - self._start_beats[chosen][window],
-            self._notes["duration_beats"][rows],
-            self._notes["pitch"][rows].astype(int),
-            self._notes["velocity"][rows].astype(float),
-            self.windows["bpm"][chosen].astype(float),
-            bars,
-            self.instrument,
-        )
+        columns = {name: column[rows] for name, column in self._notes.items()}
+        columns["onset_beats"] -= self._start_beats[chosen][window]
+        columns["pitch"] = columns["pitch"].astype(int)
+        columns["velocity"] = columns["velocity"].astype(float)
+        bpm = self.windows["bpm"][chosen].astype(float)
+        return Excerpts(window, **columns, bpm=bpm, bars=bars, instrument=self.instrument)
 
 
 def _kind_of_each_bar(notes: Notes) -> np.ndarray:

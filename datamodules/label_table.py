@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from encoders.errors import InputError
+from encoders.text import decode
 
 MAX_TABLE_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\0"))
 
 
@@ -45,14 +43,10 @@ def read_table(content: bytes, known: Sequence[str]) -> Table:
         raise InputError(f"larger than the limit of {MAX_TABLE_BYTES >> 20} MB")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("it is a spreadsheet's own format; save it as CSV")
-    # With no text to sample, the first encoding that fits all of the bytes wins. Judged by its
-    # looks, Chinese among file names loses to Windows-1252.
-    decoded = from_bytes(
-        content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    decoded = decode(content)
     if decoded is None:
         raise InputError("its text encoding is unknown; save it as CSV in UTF-8")
-    text = unicodedata.normalize("NFC", str(decoded)).translate(_INVISIBLE)
+    text = unicodedata.normalize("NFC", decoded).translate(_INVISIBLE)
     for separator in _SEPARATORS:
         rows = _rows(text, separator)
         for index, (_, cells) in enumerate(rows):

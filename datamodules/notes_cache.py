@@ -6,7 +6,6 @@ import tempfile
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 import joblib
@@ -21,8 +20,8 @@ from encoders.reader import MAX_FILE_BYTES, is_score, parse_notes
 from encoders.settings import Instrument
 
 _ARRAYS = (*COLUMNS, "bar", "bar_lines_beats")
-_READER = ("reader", "midi", "parts", "musicxml", "repeats", "notes")
-SCORES_PER_PROCESS = 40  # music21 is slow enough to repay starting a process
+_FACTS = ("instrument", "ticks_per_beat", "remarks", "part_names", "left_out")
+SCORES_PER_PROCESS = 200  # fewer don't repay starting a process
 
 
 def cache_folder() -> Path:
@@ -81,8 +80,8 @@ def _key(content: bytes) -> str:
 def _reader_digest() -> str:
     """Stands in for a format version: what another reader has cached is never used."""
     package = Path(encoders.__file__).parent
-    sources = [*(package / f"{module}.py" for module in _READER), Path(__file__)]
-    return _key(b"".join(map(Path.read_bytes, sources)) + version("symusic").encode())
+    sources = [*sorted(package.glob("*.py")), *sorted(package.glob("reading/*.py")), Path(__file__)]
+    return _key(b"".join(map(Path.read_bytes, sources)))
 
 
 def _save(tracks: dict[str, Notes], path: Path) -> None:
@@ -90,7 +89,7 @@ def _save(tracks: dict[str, Notes], path: Path) -> None:
         key: [
             *(len(notes), notes.bar_count, len(notes.tempo.bpm), notes.tempo.assumed),
             [(metre.numerator, metre.denominator, metre.start_beats) for metre in notes.metres],
-            *(notes.instrument, notes.ticks_per_beat, notes.remarks),
+            *(getattr(notes, name) for name in _FACTS),
         ]
         for key, notes in tracks.items()
     }
@@ -116,7 +115,7 @@ def _load(path: Path) -> dict[str, Notes]:
         columns = [np.split(a, n.cumsum()[:-1]) for a, n in zip(arrays, counts, strict=True)]
         tracks = {}
         for (key, fact), *own, starts, bpm in zip(facts.items(), *columns, strict=True):
-            assumed, metres, instrument, ticks_per_beat, remarks = fact[3:]
+            assumed, metres, instrument, ticks_per_beat, remarks, part_names, left_out = fact[3:]
             tracks[key] = Notes(
                 **dict(zip(_ARRAYS, own, strict=True)),
                 tempo=TempoMap(starts, bpm, assumed),
@@ -124,6 +123,8 @@ def _load(path: Path) -> dict[str, Notes]:
                 instrument=instrument,
                 ticks_per_beat=ticks_per_beat,
                 remarks=tuple(remarks),
+                part_names=tuple(part_names),
+                left_out=left_out,
             )
     except (OSError, ValueError, EOFError, zipfile.BadZipFile):
         return {}

@@ -37,7 +37,7 @@ class BeatGrid(Encoder):
         share = np.r_[1 - place % 1, place % 1]
 
         beat, slot = np.divmod(np.tile(bar_starts[notes.bar], 2) * SLOTS + slot, SLOTS)
-        column = np.tile(self.columns.of_pitch[notes.pitch], 2)
+        column = np.tile(self.columns.of_pitch[notes.sound], 2)
         cell = beat * self.spec.width + slot * len(self.columns) + column
         values = np.zeros((bar_starts[-1], self.spec.width), np.uint8)
         velocity = share * np.tile(notes.velocity, 2) / MAX_VELOCITY

@@ -30,7 +30,7 @@ class Lrt(Encoder):
         trees = parse(notes, self.settings.timing_weight, self.settings.grammar)
         values = np.zeros((len(trees.nodes), self.spec.width), np.uint8)
         values[np.arange(len(values)), trees.nodes["rule"]] = MAX_VELOCITY
-        columns = self.rule_count + self.columns.of_pitch[notes.pitch].astype(int)
+        columns = self.rule_count + self.columns.of_pitch[notes.sound].astype(int)
         np.maximum.at(values, (trees.leaf_of_hit, columns), notes.velocity)
         bar = _window_bars(notes, trees)
         return Encoded.from_bars(notes, values, bar, self._positions(trees))

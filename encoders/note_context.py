@@ -1,7 +1,8 @@
 """A step is a note, described by how it moves, where it falls and what it repeats.
 
 Nothing depends on the key, the tempo or the velocities, and times are on a grid of 24 per beat. A
-note's length is the time to the next onset, so that articulation hardly counts either.
+note's length is the time to the next onset, so that articulation hardly counts either. In a whole
+arrangement the drums and the pitched notes are described apart, and a last column marks the drums.
 """
 
 import numpy as np
@@ -12,7 +13,7 @@ from encoders.pitch_columns import COARSE
 from encoders.settings import EncoderSettings
 
 GRID = 24
-NOTE = ("onset", "bar", "in_bar", "bar_length", "duration", "pitch", "role")
+NOTE = ("onset", "bar", "in_bar", "bar_length", "duration", "pitch", "role", "is_drum")
 
 LONGEST_INTERVAL = 12
 LENGTHS = np.array([3, 4, 6, 8, 9, 12, 16, 18, 24, 36, 48, 72])
@@ -38,11 +39,10 @@ INTERVAL, LENGTH, PLACE, BEAT, BAR, BAR_LENGTH, DEGREE, FACTS, ECHO, REPEAT, WID
 
 
 class NoteContext(Encoder):
-    spec = Spec(width=WIDTH)
-
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
         self.columns = COARSE[settings.instrument]
+        self.spec = Spec(width=WIDTH + (settings.instrument == "all"))
 
     def encode(self, notes: Notes) -> Encoded:
         lines = np.rint(notes.bar_lines_beats * GRID)
@@ -54,7 +54,8 @@ class NoteContext(Encoder):
             "bar_length": np.diff(lines)[notes.bar].clip(1),
             "duration": np.rint(notes.duration_beats * GRID).clip(0, 2**20),
             "pitch": notes.pitch,
-            "role": self.columns.of_pitch[notes.pitch],
+            "role": COARSE["drums"].of_pitch[notes.pitch],
+            "is_drum": notes.is_drum,
         }
         order = np.lexsort((notes.pitch, onset, notes.bar))
         values = np.stack([columns[name] for name in NOTE], 1).astype(np.int32)[order]
@@ -64,9 +65,7 @@ class NoteContext(Encoder):
         from encoders.note_context_loops import describe_windows  # numba is slow to import
 
         first = np.flatnonzero(np.diff(steps.window, prepend=-1))
-        values = np.zeros((len(steps.index), WIDTH), np.float32)
+        values = np.zeros((len(steps.index), self.spec.width), np.float32)
         ranges = steps.window_start[first], steps.window_end[first]
-        describe_windows(
-            encoded.values, *ranges, first, self.settings.instrument == "drums", values
-        )
+        describe_windows(encoded.values, *ranges, first, values)
         return values, steps.index

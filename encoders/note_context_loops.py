@@ -18,14 +18,29 @@ def describe_windows(
     starts: np.ndarray,
     ends: np.ndarray,
     first_steps: np.ndarray,
-    drums: bool,
     values: np.ndarray,
 ) -> None:
     for window in range(len(starts)):
         own, steps = notes[starts[window] : ends[window]], values[first_steps[window] :]
-        length = _lengths(own)
-        _describe_notes(own, length, drums, steps)
-        _describe_repeats(own, length, steps)
+        if steps.shape[1] == layout.WIDTH:
+            _describe(own, steps)
+            continue
+        for is_drum in range(2):
+            rows = np.flatnonzero(own[:, 7] == is_drum)
+            apart = np.zeros((len(rows), steps.shape[1]), np.float32)
+            if len(rows) > 0:
+                _describe(own[rows], apart)
+            for place in range(len(rows)):
+                for cell in range(layout.WIDTH):
+                    steps[rows[place], cell] = apart[place, cell]
+                steps[rows[place], layout.WIDTH] = is_drum
+
+
+@njit(cache=True)
+def _describe(notes: np.ndarray, steps: np.ndarray) -> None:
+    length = _lengths(notes)
+    _describe_notes(notes, length, steps)
+    _describe_repeats(notes, length, steps)
 
 
 @njit(cache=True)
@@ -41,11 +56,11 @@ def _lengths(notes: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def _describe_notes(notes: np.ndarray, length: np.ndarray, drums: bool, steps: np.ndarray) -> None:
+def _describe_notes(notes: np.ndarray, length: np.ndarray, steps: np.ndarray) -> None:
     pitches = notes[:, 5]
     tonic, mean_pitch = _tonic(pitches, length), pitches.mean()
     for note in range(len(notes)):
-        _, bar, in_bar, bar_length, duration, pitch, role = notes[note]
+        _, bar, in_bar, bar_length, duration, pitch, role, is_drum = notes[note]
         step, end = steps[note], in_bar + length[note]
         if note:
             interval = min(max(pitch - pitches[note - 1], -LONGEST_INTERVAL), LONGEST_INTERVAL)
@@ -55,7 +70,7 @@ def _describe_notes(notes: np.ndarray, length: np.ndarray, drums: bool, steps: n
         step[layout.BEAT + min(in_bar // GRID, 3)] = 1
         step[layout.BAR + (bar - notes[0, 1]) % 8] = 1
         step[layout.BAR_LENGTH + min(max(bar_length // GRID - 2, 0), 2)] = 1
-        step[layout.DEGREE + (role if drums else (pitch - tonic) % 12)] = 1
+        step[layout.DEGREE + (role if is_drum else (pitch - tonic) % 12)] = 1
         facts = step[layout.FACTS :]
         facts[0], facts[1], facts[2] = in_bar == 0, end == bar_length, end > bar_length
         facts[3], facts[4] = (pitch - pitches[-1]) % 12 == 0, note == len(notes) - 1

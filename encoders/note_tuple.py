@@ -21,7 +21,7 @@ class NoteTuple(Encoder):
         """The pitch is stored as its column's number, and `gather` makes it a one-hot."""
         onset = notes.onset_seconds
         values = np.zeros((len(notes), 4), np.float32)
-        values[:, 0] = self.columns.of_pitch[notes.pitch]
+        values[:, 0] = self.columns.of_pitch[notes.sound]
         values[:, 1] = notes.velocity / MAX_VELOCITY
         values[:, 2] = np.minimum(notes.end_seconds - onset, LONGEST_SECONDS)
         values[1:, 3] = np.minimum(np.diff(onset), LONGEST_SECONDS)

@@ -18,6 +18,7 @@ MAX_BARS = 50_000
 MAX_NOTES = 1_000_000
 MAX_VELOCITY = 127
 DEFAULT_BPM = 120
+DRUM_SOUNDS = 128
 
 # Players anticipate: a hit less than a thirty-second note ahead of a bar line is on that line.
 ANTICIPATION_BEATS = 0.125
@@ -138,6 +139,7 @@ class Notes:
         part: ArrayLike = 0,
         program: ArrayLike = 0,
         is_drum: ArrayLike | None = None,
+        part_names: tuple[str, ...] = (),
     ) -> "Notes":
         """Sort notes and place them in bars."""
         given = {
@@ -153,7 +155,7 @@ class Notes:
         order = np.lexsort((velocity, pitch, onset_beats))
         columns: dict[str, Any] = {}
         for name, kind in COLUMNS.items():
-            values = np.asarray(given[name], kind)
+            values: np.ndarray = np.asarray(given[name], kind)
             columns[name] = values[order] if values.ndim else np.full(len(order), values)
         anticipated = columns["onset_beats"] + ANTICIPATION_BEATS
         bar_lines = _bar_lines(metres, anticipated[-1])
@@ -166,6 +168,7 @@ class Notes:
             tempo=tempo,
             metres=tuple(metre for metre in metres if metre.start_beats < bar_lines[-1]),
             instrument=instrument,
+            part_names=part_names or ("",) * (int(columns["part"].max()) + 1),
         )
 
     @property
@@ -174,8 +177,8 @@ class Notes:
 
     @property
     def sound(self) -> np.ndarray:
-        """The pitch, plus 128 for a drum, so that a kick is never taken for a low C."""
-        return self.pitch | self.is_drum.view(np.uint8) << 7
+        """The pitch, plus `DRUM_SOUNDS` for a drum, so that a kick is never taken for a low C."""
+        return self.pitch + self.is_drum * np.uint8(DRUM_SOUNDS)
 
     def metres_from(self, beat: float) -> tuple[Metre, ...]:
         """The metres of what follows a bar line, counted from there."""

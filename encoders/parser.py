@@ -20,14 +20,18 @@ def parse(notes: Notes, timing_weight: float = DEFAULT_TIMING_WEIGHT, grammar: s
     kinds, kind_of_bar = notes.bar_kinds
     extra = BarKind(last.numerator, last.denominator, last.bar_beats)
     bars = load_grammar(grammar).for_bars((*kinds, extra))
+    # A note that is doubled, as for a layered sound, is one hit and no flam.
+    sound, onset = notes.sound, notes.onset_beats
+    is_new = np.append(True, (onset[1:] != onset[:-1]) | (sound[1:] != sound[:-1]))
     nodes, leaf_of_hit, bar_cost = parser_loops.parse_bars(
-        notes.onset_beats,
-        notes.pitch,
+        onset[is_new],
+        sound[is_new],
         np.append(lines, lines[-1] + extra.beats),
         np.append(bars.roots[kind_of_bar], bars.roots[-1]),
         bars.rules,
         float(timing_weight),
         np.empty(bars.candidates, parser_loops.CANDIDATE),
     )
+    leaf_of_hit = leaf_of_hit[is_new.cumsum() - 1]
     bar_count = nodes["bar"][leaf_of_hit[-1]] + 1
     return Trees(nodes[nodes["bar"] < bar_count], leaf_of_hit, bar_cost[:bar_count])

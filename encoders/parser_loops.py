@@ -49,7 +49,7 @@ def parse_bars(
     nodes = np.empty(len(candidates) + len(onsets), NODE)
     leaf_of_hit = np.empty(len(onsets), np.int64)
     stack = np.empty(len(candidates), np.int64)
-    last_struck = np.full(128, -1)
+    last_struck = np.full(256, -1)
     node_count = placed = hit = 0
     for bar in range(len(bar_cost)):
         whole = candidates[0]

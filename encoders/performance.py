@@ -2,33 +2,40 @@
 
 Id 0 pads and id 1 ends a window. Then come 88 note-ons, 88 note-offs, a time shift for each step up
 to one second, and the velocity bins. A note lasts a step or more. Windows stop at `max_events`.
+For a whole arrangement, the 22 drums follow the 88 keys.
 """
 
 from collections import defaultdict, deque
 
 import numpy as np
 
+from encoders.drum_kit import DRUM_NAMES
 from encoders.encoder import Encoded, Encoder, Selection, Spec
-from encoders.notes import DEFAULT_BPM, MAX_VELOCITY, Notes, TempoMap
+from encoders.notes import DEFAULT_BPM, DRUM_SOUNDS, MAX_VELOCITY, Notes, TempoMap
 from encoders.pitch_columns import EXACT, HIGHEST_KEY, LOWEST_KEY
 from encoders.settings import EncoderSettings
 
-KEYS = HIGHEST_KEY - LOWEST_KEY + 1
-END, FIRST_ON, FIRST_OFF, FIRST_SHIFT = 1, 2, 2 + KEYS, 2 + 2 * KEYS
+END, FIRST_ON = 1, 2
 DECODED_VELOCITY = 100
 
 
 class Performance(Encoder):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
-        self.columns = EXACT["pitched"]  # for drums too
-        self.first_bin = FIRST_SHIFT + settings.steps_per_second
+        self._sounds = [*range(LOWEST_KEY, HIGHEST_KEY + 1)]
+        if settings.instrument == "all":
+            self._sounds += [DRUM_SOUNDS + pitch for pitch in DRUM_NAMES]
+        else:
+            self.columns = EXACT["pitched"]  # for drums too
+        self.first_off = FIRST_ON + len(self.columns)
+        self.first_shift = self.first_off + len(self.columns)
+        self.first_bin = self.first_shift + settings.steps_per_second
         self.spec = Spec(vocabulary=self.first_bin + settings.velocity_bins)
 
     @property
     def names(self) -> list[str]:
         """What each id means."""
-        keys, settings = range(LOWEST_KEY, HIGHEST_KEY + 1), self.settings
+        keys, settings = self._sounds, self.settings
         return [
             *("PAD", "END", *(f"Note{way}_{key}" for way in ("On", "Off") for key in keys)),
             *(f"TimeShift_{step + 1}" for step in range(settings.steps_per_second)),
@@ -40,7 +47,7 @@ class Performance(Encoder):
         onset = _nearest_step(notes.onset_seconds, rate)
         end_seconds = np.minimum(notes.end_seconds, notes.bar_lines_seconds[-1] + 60)
         end = np.maximum(_nearest_step(end_seconds, rate), onset + 1)
-        key = self.columns.of_pitch[notes.pitch].astype(int)
+        key = self.columns.of_pitch[notes.sound].astype(int)
         order = np.argsort(np.r_[end, onset], kind="stable")  # at one step, note-offs come first
         is_on, note = order >= count, order % count
         seconds, rest = np.divmod(np.diff(np.r_[end, onset][order], prepend=0), rate)
@@ -48,10 +55,10 @@ class Performance(Encoder):
         velocity_bin = (notes.velocity.astype(int) - 1).clip(0) * bins // MAX_VELOCITY
         changes = (np.diff(velocity_bin, prepend=-1) != 0) | (np.diff(notes.bar, prepend=-1) != 0)
         ids = np.c_[
-            np.full(2 * count, FIRST_SHIFT + rate - 1),
-            FIRST_SHIFT + rest - 1,
+            np.full(2 * count, self.first_shift + rate - 1),
+            self.first_shift + rest - 1,
             self.first_bin + velocity_bin[note],
-            np.where(is_on, FIRST_ON, FIRST_OFF) + key[note],
+            np.where(is_on, FIRST_ON, self.first_off) + key[note],
         ]
         repeats = np.c_[seconds, rest > 0, is_on & changes[note] & (bins > 0), np.ones_like(rest)]
         # A note-off goes with the bar of the latest note-on, and a shift with the event after it.
@@ -70,29 +77,30 @@ class Performance(Encoder):
     def decode(self, ids: np.ndarray) -> Notes:
         """Events back to notes, at 120 bpm. A note that is never ended lasts to the last event."""
         bins, step, velocity = self.settings.velocity_bins, 0, DECODED_VELOCITY
-        rows: list[list[int]] = []  # onset, end, pitch, velocity
+        rows: list[list[int]] = []  # onset, end, sound, velocity
         sounding: dict[int, deque[list[int]]] = defaultdict(deque)
         for event in ids.tolist():
             if event >= self.first_bin:
                 velocity = 1 + int((event - self.first_bin + 0.5) * MAX_VELOCITY / bins)
-            elif event >= FIRST_SHIFT:
-                step += event - FIRST_SHIFT + 1
-            elif event >= FIRST_OFF and sounding[event - FIRST_OFF]:
-                sounding[event - FIRST_OFF].popleft()[1] = step
-            elif FIRST_ON <= event < FIRST_OFF:
-                rows.append([step, -1, event - FIRST_ON + LOWEST_KEY, velocity])
+            elif event >= self.first_shift:
+                step += event - self.first_shift + 1
+            elif event >= self.first_off and sounding[event - self.first_off]:
+                sounding[event - self.first_off].popleft()[1] = step
+            elif FIRST_ON <= event < self.first_off:
+                rows.append([step, -1, self._sounds[event - FIRST_ON], velocity])
                 sounding[event - FIRST_ON].append(rows[-1])
         if not rows:
             raise ValueError("the events have no note-on")
-        onset, end, pitch, velocities = np.array(rows).T
+        onset, end, sound, velocities = np.array(rows).T
         beats_per_step = DEFAULT_BPM / 60 / self.settings.steps_per_second
         return Notes.arrange(
             onset * beats_per_step,
             (np.where(end < 0, step, end) - onset) * beats_per_step,
-            pitch,
+            sound % DRUM_SOUNDS,
             velocities,
             TempoMap.constant(DEFAULT_BPM),
             instrument=self.settings.instrument,
+            is_drum=(sound >= DRUM_SOUNDS) | (self.settings.instrument == "drums"),
         )
 
 

@@ -33,7 +33,7 @@ class PianoRoll(Encoder):
         frames = (notes.end_seconds - notes.onset_seconds) * rate
         length = np.maximum(np.rint(frames + _TOLERANCE), 1)
         # With the pitches' rows laid end to end, a note ends at the latest where the next begins.
-        row_start = self.columns.of_pitch[notes.pitch].astype(int) * len(seconds)
+        row_start = self.columns.of_pitch[notes.sound].astype(int) * len(seconds)
         start, end = row_start + first, row_start + np.minimum(first + length, len(seconds))
         order = np.lexsort((notes.velocity, start))
         start, end, velocity = start[order], end[order].astype(int), notes.velocity[order]

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import get_args
 
 from encoders.errors import InputError, UsageError
-from encoders.midi import parse_midi
 from encoders.notes import Notes
+from encoders.reading.midi_file import read_midi
+from encoders.reading.musicxml import read_score
 from encoders.settings import Instrument
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
@@ -29,7 +30,7 @@ def is_music(name: str) -> bool:
 
 def check_instrument(instrument: object) -> None:
     if instrument not in (None, *get_args(Instrument)):
-        raise UsageError(f"no instrument is named '{instrument}'; use drums or pitched")
+        raise UsageError(f"no instrument is named '{instrument}'; use drums, pitched or all")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -43,20 +44,14 @@ def read_bytes(path: Path) -> bytes:
 def parse_notes(
     content: bytes, name: str, instrument: Instrument | None = None, track: str | None = None
 ) -> Notes:
-    """The drums or the pitched notes. Without an `instrument`, the drums if there are any."""
+    """The drums, the pitched notes or all. Without an `instrument`, the drums if there are any."""
     check_instrument(instrument)
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB; split it")
     if not content:
         raise InputError("the file is empty; export or download it again")
-    if not is_score(name):
-        notes = parse_midi(content, instrument, track)
-    elif instrument == "drums":
-        raise InputError("drums are not read from MusicXML; export it as MIDI")
-    else:
-        from encoders.musicxml import parse_score  # music21 is an extra, and slow to import
-
-        notes = parse_score(content, track)
+    arrangement = read_score(content) if is_score(name) else read_midi(content)
+    notes = arrangement.choose(instrument, track)
     if notes.bar_lines_seconds[-1] > MAX_HOURS * 3600:
         raise InputError(f"longer than the limit of {MAX_HOURS} hours; remove stray notes")
     return notes

@@ -11,13 +11,18 @@ from typing import Any
 import numpy as np
 import symusic
 
-from encoders.drum_kit import DRUM_NAMES, DRUM_OF_PITCH
+from encoders.drum_kit import DRUM_NAMES
 from encoders.encoder import Encoded, Encoder, Spec
 from encoders.notes import Notes
-from encoders.pitch_columns import HIGHEST_KEY, KEY_OF_PITCH, LOWEST_KEY
-from encoders.settings import EncoderSettings
+from encoders.pitch_columns import EXACT, HIGHEST_KEY, LOWEST_KEY
+from encoders.settings import EncoderSettings, Instrument
 
-_KIT_PITCH = np.array(list(DRUM_NAMES), np.int8)[DRUM_OF_PITCH]
+# By column. In one stream with the keys, the drums need pitches of their own.
+_TOKEN_PITCHES = {
+    "drums": np.array(list(DRUM_NAMES)),
+    "pitched": np.arange(LOWEST_KEY, HIGHEST_KEY + 1),
+    "all": np.arange(len(EXACT["all"])),
+}
 _HIT_TOKENS = ("PitchDrum_", "DrumOn_", "Pitch_", "NoteOn_")
 _TIME_TOKENS = ("TimeShift_", "Position_", "Bar_")
 
@@ -28,7 +33,8 @@ class Tokens(Encoder):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
         self.drums = settings.instrument == "drums"
-        self.tokenizer = _tokenizer(self.scheme, settings.token_grid, self.drums)
+        self._pitches = _TOKEN_PITCHES[settings.instrument].astype(np.int8)
+        self.tokenizer = _tokenizer(self.scheme, settings.token_grid, settings.instrument)
         self.spec = Spec(vocabulary=len(self.tokenizer))
         self.names = sorted(self.tokenizer.vocab, key=self.tokenizer.vocab.get)
         self._is_hit = np.array([name.startswith(_HIT_TOKENS) for name in self.names])
@@ -56,7 +62,7 @@ class Tokens(Encoder):
                 np.int32
             ),
             np.rint(notes.duration_beats * grid).clip(1, 2**20).astype(np.int32),
-            (_KIT_PITCH if self.drums else KEY_OF_PITCH.astype(np.int8))[notes.pitch],
+            self._pitches[self.columns.of_pitch[notes.sound]],
             notes.velocity.astype(np.int8),
         )
         score: Any = symusic.Score(grid)
@@ -91,12 +97,13 @@ class Tsd(Tokens):
 
 
 @cache
-def _tokenizer(scheme: str, grid: int, drums: bool) -> Any:
+def _tokenizer(scheme: str, grid: int, instrument: Instrument) -> Any:
     import miditok  # slow to import, and only these encoders need it
 
-    kit = (min(DRUM_NAMES), max(DRUM_NAMES))
+    kit, drums = (min(DRUM_NAMES), max(DRUM_NAMES)), instrument == "drums"
+    lowest, *_, highest = _TOKEN_PITCHES[instrument].tolist()
     config = miditok.TokenizerConfig(
-        pitch_range=(kit[0], kit[0] + 1) if drums else (LOWEST_KEY, HIGHEST_KEY),
+        pitch_range=(kit[0], kit[0] + 1) if drums else (lowest, highest),
         use_pitchdrum_tokens=drums,
         drums_pitch_range=kit,
         beat_res={(0, 4): grid, (4, 12): 4},

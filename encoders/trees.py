@@ -42,11 +42,9 @@ class Trees:
         """The notes that were parsed, each moved to its leaf."""
         onset_beats = self.nodes["onset_beats"][self.leaf_of_hit]
         return Notes.arrange(
-            onset_beats,
-            notes.duration_beats,
-            notes.pitch,
-            notes.velocity,
-            notes.tempo,
-            notes.metres,
-            notes.instrument,
+            **notes.columns | {"onset_beats": onset_beats},
+            tempo=notes.tempo,
+            metres=notes.metres,
+            instrument=notes.instrument,
+            part_names=notes.part_names,
         )

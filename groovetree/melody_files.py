@@ -7,9 +7,9 @@ import joblib
 
 from datamodules.notes_cache import processes_for
 from encoders.errors import InputError, naming
-from encoders.lead_sheet import melody
-from encoders.midi import to_score
+from encoders.midi import midi_bytes
 from encoders.reader import is_score
+from encoders.reading.lead_sheet import melody
 from groovetree.inputs import read_source, unfold
 from groovetree.outputs import writing
 
@@ -25,8 +25,9 @@ def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator
             yield content
             continue
         target = folder / (file.name if file == source else file.relative_to(source))
-        with writing():
-            if (target := target.with_suffix(".mid")).exists() and target.read_bytes() != content:
+        target = target.with_suffix(".mid")
+        with writing(target):
+            if target.exists() and target.read_bytes() != content:
                 yield InputError(f"{file}: {target} exists with other notes; remove or rename one")
                 continue
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -39,6 +40,6 @@ def _convert(file: Path, bars: int) -> bytes | InputError:
         # A score's melody is its first part. MIDI's tracks are in no such order.
         notes = read_source(file, "pitched", "1" if is_score(file.name) else None)
         with naming(file):
-            return to_score(melody(notes, bars)).dumps_midi()
+            return midi_bytes(melody(notes, bars))
     except InputError as error:
         return error

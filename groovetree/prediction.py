@@ -9,7 +9,7 @@ import numpy as np
 
 from encoders.drum_kit import DRUM_NAMES
 from encoders.errors import InputError, UsageError, naming
-from encoders.notes import Notes
+from encoders.notes import DRUM_SOUNDS, Notes
 from encoders.pitch_columns import EXACT
 from groovetree.inputs import Source, name_of, read_source, unfold
 from lightning_modules.saved_model import SavedModel
@@ -107,7 +107,7 @@ def _by_metre(model: SavedModel, notes: Notes, bars: np.ndarray) -> tuple[np.nda
         return usable, []
     foreign = ", ".join(dict.fromkeys(str(kinds[n]) for n in np.flatnonzero(is_foreign)))
     fact = f"it has bars in {foreign}, and the model knows only {', '.join(known)}"
-    if notes.instrument == "pitched":
+    if not notes.is_drum.all():
         return np.ones_like(usable), [f"{fact}, so its answer is less reliable"]
     if not usable.any():
         raise InputError(f"{fact}; train one on such files")
@@ -122,10 +122,11 @@ def _shape(metre: str) -> tuple[float, bool]:
 
 def _stand_ins(model: SavedModel, notes: Notes) -> list[str]:
     columns = model.encoder.columns
-    if notes.instrument != "drums" or columns is EXACT["pitched"]:
+    if columns is EXACT["pitched"]:
         return []
-    others = [pitch for pitch in np.unique(notes.pitch).tolist() if pitch not in DRUM_NAMES]
     read_as = [
-        f"pitch {pitch} is read as {columns.names[columns.of_pitch[pitch]]}" for pitch in others
+        f"pitch {pitch} is read as {columns.names[columns.of_pitch[DRUM_SOUNDS + pitch]]}"
+        for pitch in np.unique(notes.pitch[notes.is_drum]).tolist()
+        if pitch not in DRUM_NAMES
     ]
     return [", ".join(read_as)] if read_as else []

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from encoders.notes import MAX_VELOCITY, Notes
-from groovetree.pictures import INK, pitch_rows
+from groovetree.pictures import INK, sound_rows
 from groovetree.prediction import Prediction
 from tune.plain_text import printable
 
@@ -55,8 +55,8 @@ def _draw_notes(axes: Axes, notes: Notes) -> None:
     size = (2 + 22 * notes.velocity.astype(float) / MAX_VELOCITY) * min(
         1, 24 / notes.bar_count
     ) ** 0.7
-    rows = pitch_rows(axes, np.unique(notes.pitch), notes.instrument)
-    axes.scatter(place, rows[notes.pitch], size, INK, linewidths=0, rasterized=len(notes) > 20_000)
+    rows = sound_rows(axes, np.unique(notes.sound))
+    axes.scatter(place, rows[notes.sound], size, INK, linewidths=0, rasterized=len(notes) > 20_000)
     axes.set(xlim=(notes.bar[0] + 0.9, notes.bar_count + 1), xlabel="bar")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(axis="x", alpha=0.3)

@@ -11,7 +11,7 @@ from encoders.errors import UsageError
 from encoders.grammar import LEAF_RULE
 from encoders.notes import MAX_VELOCITY, Notes
 from encoders.trees import Trees
-from groovetree.pictures import INK, pitch_rows
+from groovetree.pictures import INK, sound_rows
 
 BARS_PER_ROW = 2
 ROWS = 4
@@ -25,15 +25,15 @@ def plot_trees(notes: Notes, trees: Trees, path: Path, name: str, first_bar: int
     if first >= trees.bar_count:
         raise UsageError(f"--first-bar {first_bar} is past the last bar, {trees.bar_count}")
     end = min(first + ROWS * BARS_PER_ROW, trees.bar_count)
-    pitches = np.unique(notes.pitch[(first <= hit_bars) & (hit_bars < end)])
+    sounds = np.unique(notes.sound[(first <= hit_bars) & (hit_bars < end)])
     starts = range(first, end, BARS_PER_ROW)
-    heights = [1.5, 0.3 + 0.19 * min(len(pitches), 24)] * len(starts)
+    heights = [1.5, 0.3 + 0.19 * min(len(sounds), 24)] * len(starts)
     figure = Figure((12, sum(heights) + 0.3 * len(starts) + 0.6), dpi=110, layout="constrained")
     rows = figure.subplots(len(heights), height_ratios=heights).reshape(-1, 2)
     for start, (tree_axes, hit_axes) in zip(starts, rows, strict=True):
         bars = range(start, min(start + BARS_PER_ROW, end))
         _draw_trees(tree_axes, trees, bars)
-        _draw_hits(hit_axes, notes, trees, bars, pitches)
+        _draw_hits(hit_axes, notes, trees, bars, sounds)
         wholes = trees.nodes[trees.bar_starts[bars]]
         left = wholes["onset_beats"][0]
         right = left + BARS_PER_ROW * wholes["length_beats"].mean()
@@ -70,13 +70,13 @@ def _draw_trees(axes: Axes, trees: Trees, bars: range) -> None:
     axes.set_axis_off()
 
 
-def _draw_hits(axes: Axes, notes: Notes, trees: Trees, bars: range, pitches: np.ndarray) -> None:
+def _draw_hits(axes: Axes, notes: Notes, trees: Trees, bars: range, sounds: np.ndarray) -> None:
     nodes = trees.nodes[slice(*trees.bar_starts[[bars.start, bars.stop]])]
     for onset in nodes["onset_beats"][nodes["rule"] == LEAF_RULE]:
         axes.axvline(onset, color=FAINT, linewidth=0.6, zorder=0)
     leaves = trees.nodes[trees.leaf_of_hit]
     shown = np.isin(leaves["bar"], bars)
-    row = pitch_rows(axes, pitches, notes.instrument)[notes.pitch[shown]]
+    row = sound_rows(axes, sounds)[notes.sound[shown]]
     size = 8 + 60 * (notes.velocity[shown] / MAX_VELOCITY)
     axes.scatter(leaves["onset_beats"][shown], row, size, INK, label="quantised (size is velocity)")
     axes.scatter(notes.onset_beats[shown], row, 70, PLAYED, marker="|", label="as played")

@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Any
 
 from encoders.grammar import LEAF_RULE
-from encoders.notes import Notes
-from encoders.pitch_columns import pitch_name
+from encoders.notes import DRUM_SOUNDS, Notes
+from encoders.pitch_columns import sound_name
+from encoders.text import counted
 from encoders.trees import Trees
 
 
@@ -21,7 +22,10 @@ def trees_as_json(notes: Notes, trees: Trees) -> dict[str, Any]:
             {
                 "onset_beats": round(onsets[node] - onsets[start], 6),
                 "length_beats": round(lengths[node], 6),
-                "hits": [{"pitch": p, "velocity": v} for p, v in hits.get(node, ())],
+                "hits": [
+                    {"pitch": sound % DRUM_SOUNDS, "velocity": velocity}
+                    for sound, velocity in hits.get(node, ())
+                ],
             }
             for node in range(start, end)
             if rules[node] == LEAF_RULE
@@ -32,7 +36,7 @@ def trees_as_json(notes: Notes, trees: Trees) -> dict[str, Any]:
 
 def trees_as_text(notes: Notes, trees: Trees) -> str:
     hits = _hits_by_leaf(notes, trees)
-    lines = [f"{_counted(len(notes), 'hit')} in {_counted(trees.bar_count, 'bar')}"]
+    lines = [f"{counted(len(notes), 'hit')} in {counted(trees.bar_count, 'bar')}"]
     indents = {0: ""}
     bar_onset = 0.0
     for node, (rule, depth, child, siblings, bar, onset, _) in enumerate(trees.nodes.tolist()):
@@ -44,7 +48,9 @@ def trees_as_text(notes: Notes, trees: Trees) -> str:
             indents[depth] = indents[depth - 1] + ("   " if last else "│  ")
         if rule == LEAF_RULE:
             played = (
-                ", ".join(f"{pitch_name(p, notes.instrument)} {v}" for p, v in hits.get(node, ()))
+                ", ".join(
+                    f"{sound_name(sound)} {velocity}" for sound, velocity in hits.get(node, ())
+                )
                 or "-"
             )
             lines.append(f"{branch}beat {_beat(round(onset - bar_onset, 9))}: {played}")
@@ -55,14 +61,10 @@ def trees_as_text(notes: Notes, trees: Trees) -> str:
 
 def _hits_by_leaf(notes: Notes, trees: Trees) -> dict[int, list[tuple[int, int]]]:
     hits = defaultdict(list)
-    columns = trees.leaf_of_hit.tolist(), notes.pitch.tolist(), notes.velocity.tolist()
-    for leaf, pitch, velocity in sorted(zip(*columns, strict=True)):
-        hits[leaf].append((pitch, velocity))
+    columns = trees.leaf_of_hit.tolist(), notes.sound.tolist(), notes.velocity.tolist()
+    for leaf, sound, velocity in sorted(zip(*columns, strict=True)):
+        hits[leaf].append((sound, velocity))
     return hits
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 @cache

@@ -23,7 +23,10 @@ def notes_at(
 ):
     onsets = np.asarray(onsets, dtype=float)
     columns = (np.broadcast_to(value, onsets.shape) for value in (duration, pitches, velocities))
-    return Notes.arrange(onsets, *columns, TempoMap.constant(bpm), (Metre(*metre),), instrument)
+    is_drum = np.arange(len(onsets)) % 3 == 0 if instrument == "all" else None
+    return Notes.arrange(
+        onsets, *columns, TempoMap.constant(bpm), (Metre(*metre),), instrument, is_drum=is_drum
+    )
 
 
 def tune_of(pitches, beats=1, **options):

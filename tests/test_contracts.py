@@ -18,7 +18,7 @@ from lightning_modules.network import BODIES, Network
 from lightning_modules.saved_model import Description, SavedModel
 from lightning_modules.settings import RunSettings
 
-INSTRUMENTS = ["drums", "pitched"]
+INSTRUMENTS = ["drums", "pitched", "all"]
 METRES = [(4, 4), (3, 4), (7, 8), (12, 8)]
 TRACKS = {
     instrument: [
@@ -146,3 +146,9 @@ def test_a_prediction_depends_neither_on_its_batch_nor_on_saving(
     SavedModel(model, description).save(tmp_path / "model.safetensors")
     _, again = SavedModel.load(tmp_path / "model.safetensors").predict_windows(TRACKS[instrument])
     assert again == pytest.approx(together, abs=1e-5)
+
+
+def test_in_a_whole_arrangement_a_kick_is_not_a_low_c(encoder):
+    both = notes_at([0, 1, 2, 3], 36, instrument="all")
+    swapped = replace(both, is_drum=~both.is_drum)
+    assert not np.array_equal(steps(encoder, [both], 0)[0], steps(encoder, [swapped], 0)[0])

@@ -23,7 +23,7 @@ def test_every_hit_is_in_exactly_one_leaf(groove):
         assert (leaves["rule"] == 0).all()
         assert np.abs(leaves["onset_beats"] - track.notes.onset_beats).max() < 0.25
         hits, nodes = hits + len(leaves), nodes + len(trees.nodes)
-    assert hits == 294_981
+    assert hits == 294_982
     assert nodes / hits == pytest.approx(1.23, abs=0.01)
 
 

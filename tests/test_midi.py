@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import metre, notes_at, random_notes, save_midi, tempo
 
 from encoders.errors import InputError
-from encoders.midi import to_score, write_midi
+from encoders.midi import midi_bytes, write_midi
 from encoders.parser import parse
 from encoders.reader import MAX_FILE_BYTES, parse_notes
 from groovetree import read
@@ -54,7 +54,6 @@ def test_written_midi_reads_back(tmp_path):
     ("options", "cause"),
     [
         ({"hits": []}, "no notes"),
-        ({"note_offs": False}, "note-off"),
         ({"channel": 0}, "channel 10.*--track"),
         ({"meta": [(0, mido.MetaMessage("set_tempo", tempo=0))]}, "tempo of zero"),
         ({"meta": [(0, metre(0, 4))]}, "metre of 0/4"),
@@ -68,7 +67,7 @@ def test_unusable_music_is_refused_with_its_cause(tmp_path, options, cause):
         read(path, instrument="drums")
 
 
-GOOD = to_score(random_notes(1, hits=12)).dumps_midi()
+GOOD = midi_bytes(random_notes(1, hits=12))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +134,7 @@ def test_the_drums_are_found_beside_a_bass_on_the_same_pitches(tmp_path, name, c
     path = band(tmp_path / "a.mid", ("Low", 1, BASS), (name, channel, BEAT))
     drums, bass = read(path), read(path, instrument="pitched")
     assert (drums.instrument, len(drums), len(bass)) == ("drums", len(BEAT), len(BASS))
-    assert bool(drums.remarks) == (channel != 9)
+    assert any("taken to" in remark for remark in drums.remarks) == (channel != 9)
 
 
 def test_a_track_is_chosen_by_name_or_number(tmp_path):

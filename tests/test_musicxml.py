@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from support import run
 
 from encoders.errors import InputError
-from encoders.lead_sheet import melody
-from encoders.repeats import Bracket, Signs, played_order
+from encoders.reading.lead_sheet import melody
+from encoders.reading.repeats import Bracket, Signs, played_order
 from groovetree import read
 
 START = '<barline location="left"><repeat direction="forward"/></barline>'

@@ -103,7 +103,7 @@ def every_cost(segment, start, length, hits, timing_weight):
     st.sampled_from([5, 30, 300, 3000]),
 )
 def test_the_cost_is_the_least_of_all_trees(ticks, squeeze, timing_weight):
-    hits = [(Fraction(tick // squeeze, 96), pitch) for tick, pitch in ticks]
+    hits = sorted({(Fraction(tick // squeeze, 96), pitch) for tick, pitch in ticks})
     trees = parse(notes_at([float(o) for o, _ in hits], [p for _, p in hits]), timing_weight)
     cheapest = min(every_cost("bar", Fraction(0), Fraction(4), hits, timing_weight))
     assert trees.bar_cost[0] == pytest.approx(cheapest)

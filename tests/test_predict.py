@@ -14,10 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pretty_midi import PrettyMIDI
 from support import assert_refused, metre, notes_at, run, save_midi, tempo, tune_of
+from symusic import Score
 
 import groovetree
 from datamodules.signatures import signatures
-from encoders.midi import to_score, write_midi
+from encoders.midi import midi_bytes, write_midi
 from groovetree.model_lookup import SHIPPED
 from lightning_modules.saved_model import SavedModel
 
@@ -124,7 +125,7 @@ def test_the_command_imports_only_what_it_needs(rock, arguments, unwanted):
     assert not imported & unwanted
 
 
-GOOD = to_score(notes_at(*np.array(looped(LOOPS["funk"], 2)).T)).dumps_midi()
+GOOD = midi_bytes(notes_at(*np.array(looped(LOOPS["funk"], 2)).T))
 
 
 @settings(max_examples=300)
@@ -159,7 +160,9 @@ def test_the_melody_model_ignores_tempo_velocity_ticks_articulation_and_key(
             tempo=tune.tempo.constant(40 + 20 * number),
         )
         changed.append(tmp_path / f"{number}.mid")
-        to_score(other).resample((96, 100, 960)[number % 3]).dump_midi(changed[-1])
+        Score.from_midi(midi_bytes(other)).resample((96, 100, 960)[number % 3]).dump_midi(
+            changed[-1]
+        )
         assert mido.MidiFile(changed[-1]).ticks_per_beat != tune.ticks_per_beat
     before, after = (
         [a.probabilities["ai"] for a in groovetree.predict(x, model)] for x in (tunes, changed)

@@ -1,13 +1,22 @@
 """Real files that lie beside Groove. These run where GROOVETREE_DATA is set."""
 
 import csv
+import io
+import json
+import re
 import shutil
+import zipfile
+from xml.etree import ElementTree
 
+import mido
+import music21
+import numpy as np
 import pytest
 
 import groovetree
 from encoders.errors import InputError
-from encoders.lead_sheet import melody
+from encoders.reader import parse_notes
+from encoders.reading.lead_sheet import melody
 
 
 def test_one_groove_saved_in_forty_ways(beside_groove):
@@ -71,3 +80,66 @@ def test_inspect_finds_grooves_takes(groove, groove_folder):
     found = {name for pair in pairs if take[pair[0]] == take[pair[1]] for name in pair}
     takes = [take[track.name] for track in groove.tracks]
     assert len(found) > 0.75 * sum(takes.count(one) > 1 for one in takes)
+
+
+def test_every_reading_case(beside_groove):
+    folder = beside_groove("reading-cases")
+    for name, case in json.loads((folder / "expected.json").read_bytes()).items():
+        if "notes" not in case or name == "cut_between_tracks.mid":
+            continue
+        notes = groovetree.read(folder / name, instrument=case.get("ask"), track=case.get("track"))
+        counted = [1, case.get("durations", False), 1, name.endswith(".mid")]
+        found = np.c_[notes.onset_beats, notes.duration_beats, notes.pitch, notes.velocity]
+        allowed = [np.array(case[key], float) for key in ("notes", "or_notes") if key in case]
+        as_rows = [
+            sorted((np.minimum(rows, [np.inf, np.inf, 127, 127]) * counted).round(3).tolist())
+            for rows in (found, *allowed)
+        ]
+        assert as_rows[0] in as_rows[1:], name
+        assert notes.instrument == case["instrument"], name
+        lines = case.get("lines", [])
+        assert notes.bar_lines_beats.tolist()[: len(lines)] == lines, name
+        if "bpm" in case:
+            tempi = np.c_[notes.tempo.start_beats, notes.tempo.bpm]
+            assert tempi == pytest.approx(np.array(case["bpm"]), abs=0.01), name
+
+
+def test_arrangements_give_midos_note_ons_and_programs(beside_groove):
+    with zipfile.ZipFile(beside_groove("benchmarks/rwc.zip")) as archive:
+        files = [archive.read(n) for n in sorted(archive.namelist()) if n.endswith(".mid")][::25]
+    for content in files:
+        expected = []
+        for track in mido.MidiFile(file=io.BytesIO(content), clip=True).tracks:
+            programs = {}
+            for message in track:
+                if message.type == "program_change":
+                    programs[message.channel] = message.program
+                elif message.type == "note_on" and message.velocity:
+                    program = programs.get(message.channel, 0)
+                    expected.append([message.note, message.velocity, program])
+        notes = parse_notes(content, "a.mid", "all")
+        found = np.c_[notes.pitch, notes.velocity, notes.program].tolist()
+        assert sorted(found) == sorted(expected)
+
+
+def test_the_musicxml_suite_gives_as_many_notes_as_it_has_struck_heads(beside_groove):
+    with zipfile.ZipFile(beside_groove("musicxml-test-suite.zip")) as archive:
+        files = {name: archive.read(name) for name in archive.namelist() if name.endswith("xml")}
+    del files["32ad-Notations5.musicxml"]  # not well-formed
+    del files["22b-Staff-Notestyles.xml"]  # its slashes are a style of the measure
+    for name, content in files.items():
+        struck = [
+            note
+            for note in ElementTree.fromstring(content).iter("note")
+            if all(note.find(path) is None for path in ("rest", "grace", "tie[@type='stop']"))
+            and note.get("print-object") != "no"
+            and note.findtext("notehead") != "slash"
+        ]
+        if struck:
+            written = re.sub(rb"<repeat [^>]*/>", b"", content)
+            assert len(parse_notes(written, name, "all")) == len(struck), name
+
+
+def test_a_song_with_piano_is_read_whole():
+    notes = groovetree.read(music21.corpus.getWork("schubert/Lindenbaum"))
+    assert len(notes) == 1668 - 27 - 2  # its heads, less those tied over and the grace notes

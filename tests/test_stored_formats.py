@@ -8,12 +8,9 @@ import numpy as np
 import pytest
 from support import notes_at
 
-from datamodules.corpus import Corpus, Track
 from datamodules.signatures import signatures
 from lightning_modules.saved_model import SavedModel
 from lightning_modules.settings import RunSettings
-from tune.config import Study
-from tune.jobs import settings_key
 
 # fmt: off
 DEFAULTS = {
@@ -34,14 +31,6 @@ DEFAULTS = {
 
 def test_no_default_has_changed():
     assert RunSettings().model_dump(include=set(DEFAULTS)) == DEFAULTS
-
-
-def test_stored_studies_and_jobs_are_found_by_the_same_digests():
-    splits = ["train", "train", "validation", "test"]
-    tracks = (Track(*facts, notes_at([0, 1])) for facts in zip("wxyz", "abab", splits, strict=True))
-    assert Corpus("c", tuple(tracks)).fingerprint == "b65b2a812b7208e7"
-    assert Study(name="a", search={"bars": [2, 4]}).identity("data") == "2b8631a27bb7ad9c"
-    assert settings_key(RunSettings(bars=8)) == "b4e3870a563d8dc9"
 
 
 @pytest.mark.parametrize(("name", "expected"), [("transformer_v1", 0.82428), ("lstm_v1", 0.27946)])

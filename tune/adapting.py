@@ -23,7 +23,7 @@ def wanted_instrument(study: Study) -> Instrument | None:
 
 def adapt(study: Study, corpus: Corpus, estimator: Estimator) -> Study:
     if wanted_instrument(study) not in (None, corpus.instrument):
-        raise UsageError(f"{study.name} is for pitched music, and {corpus.name} is drums")
+        raise UsageError(f"{corpus.name} has only drums; leave out the instrument of {study.name}")
     changes: dict[str, Any] = {"instrument": corpus.instrument}
     if study.settings.generated_loops and not has_patterns(corpus.classes):
         note("There are no generated loops for these classes, so none is added to the training.")

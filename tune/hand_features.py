@@ -19,7 +19,9 @@ _BAR_KEY = 2**24  # above every key within a bar
 
 def window_features(corpus: Corpus, windows: np.ndarray) -> np.ndarray:
     """A row per window, which ends with its tempo."""
-    describe = _drum_features if corpus.instrument == "drums" else _pitched_features
+    describe = {"drums": _drum_features, "pitched": _pitched_features, "all": _both_features}[
+        corpus.instrument
+    ]
     order = np.argsort(windows["track"], kind="stable")
     tracks, starts = np.unique(windows["track"][order], return_index=True)
     parts = [
@@ -27,6 +29,10 @@ def window_features(corpus: Corpus, windows: np.ndarray) -> np.ndarray:
         for track, own in zip(tracks, np.split(windows[order], starts[1:]), strict=True)
     ]
     return np.c_[np.concatenate(parts)[np.argsort(order)], windows["bpm"]]
+
+
+def _both_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarray:
+    return np.c_[_pitched_features(notes, first, end), _drum_features(notes, first, end)]
 
 
 def _drum_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarray:
@@ -39,7 +45,7 @@ def _drum_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarr
     grid = np.zeros((notes.bar_count, len(DRUM_GROUPS) + 1, SIXTEENTHS + TWELFTHS))
     for place in (np.rint(beat * 4) % SIXTEENTHS, SIXTEENTHS + np.rint(beat * 12) % TWELFTHS):
         cells = (notes.bar, group_of_drum[drum], place.astype(int))
-        np.add.at(grid, cells, notes.velocity / MAX_VELOCITY)
+        np.add.at(grid, cells, notes.is_drum * notes.velocity / MAX_VELOCITY)
     bars = np.c_[_counts(notes, drum, len(DRUM_NAMES)), grid.reshape(notes.bar_count, -1)]
     return _sums(bars, first, end) / (end - first)[:, None]
 

@@ -1,0 +1,1 @@
+"""From the bytes of a MIDI or MusicXML file to its notes."""

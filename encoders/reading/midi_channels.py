@@ -1,0 +1,113 @@
+"""What a MIDI channel was set to when each of its notes began: its program, and whether a kit."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from encoders.reading.midi_events import CONTROLLER, PORT, PROGRAM, SYSEX, Events
+
+BANK, SUSTAIN = 0, 64
+DRUM_CHANNEL = 9
+GM2_KITS, GM2_MELODIC, XG_KITS = 120, 121, (126, 127)
+
+_GS_RESET = re.compile(rb"\x41.\x42\x12\x40\x00\x7f", re.DOTALL)
+_GS_RHYTHM_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
+_XG_ON = re.compile(rb"\x43[\x10-\x1f]\x4c\x00\x00\x7e")
+_XG_PART_MODE = re.compile(rb"\x43[\x10-\x1f]\x4c\x08([\x00-\x0f])\x07(.)", re.DOTALL)
+_CHANNEL_OF_GS_PART = (9, *range(9), *range(10, 16))
+_UNSET = -1
+
+
+class Changes(NamedTuple):
+    """Of one setting of one channel, in order of time."""
+
+    tick: np.ndarray
+    value: np.ndarray
+    event: np.ndarray | None
+    """Their places in the file, if they are on the track of the notes that they apply to."""
+
+    def at(self, tick: np.ndarray, event: np.ndarray, unset: int) -> np.ndarray:
+        times, wanted = (self.tick, tick) if self.event is None else (self.event, event)
+        return np.append(unset, self.value)[np.searchsorted(times, wanted, side="right")]
+
+
+_NO_CHANGES = Changes(np.empty(0, int), np.empty(0, int), None)
+
+
+class Channels:
+    """A track goes by its own messages. Where it has none of a kind, other tracks' apply.
+
+    That suits both a file with a set-up track and a DAW's, which has all tracks on channel 1.
+    """
+
+    def __init__(self, events: Events) -> None:
+        self.events = events
+        self._port = np.zeros(len(events.track_ticks), int)
+        exclusive = []
+        for message in events.messages:
+            if message.kind == PORT and message.data:
+                self._port[message.track] = message.data[0]
+            elif message.kind == SYSEX:
+                exclusive.append(message)
+        is_gs = any(_GS_RESET.match(message.data) for message in exclusive)
+        self._is_xg = any(_XG_ON.match(message.data) for message in exclusive)
+        # In GS, XG's banks of kits hold the melodic sounds of the MT-32.
+        self._kit_banks = (GM2_KITS, *(XG_KITS if self._is_xg or not is_gs else ()))
+        self._modes: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        for track, tick, _, data in exclusive:
+            if found := _GS_RHYTHM_PART.match(data):
+                channel = _CHANNEL_OF_GS_PART[found[1][0] & 0xF]
+            elif found := _XG_PART_MODE.match(data):
+                channel = found[1][0]
+            else:
+                continue
+            self._modes.setdefault((self._port[track], channel), []).append((tick, found[2][0]))
+        kind = events.status & 0xF0
+        controllers = np.flatnonzero(kind == CONTROLLER)
+        self._programs = self._grouped(np.flatnonzero(kind == PROGRAM), events.number)
+        self._banks, self._pedals = (
+            self._grouped(controllers[events.number[controllers] == number], events.value)
+            for number in (BANK, SUSTAIN)
+        )
+
+    def programs(self, track: int, channel: int, notes: np.ndarray) -> np.ndarray:
+        """`notes` are the places of note-ons among the events."""
+        return self._of(self._programs, track, channel).at(self.events.tick[notes], notes, 0)
+
+    def kits(self, track: int, channel: int, notes: np.ndarray) -> np.ndarray:
+        tick = self.events.tick[notes]
+        is_kit = np.full(len(notes), channel == DRUM_CHANNEL)
+        if modes := self._modes.get((self._port[track], channel)):
+            ticks, values = np.array(sorted(modes, key=lambda mode: mode[0])).T
+            is_kit = Changes(ticks, values, None).at(tick, notes, channel == DRUM_CHANNEL) > 0
+        if (banks := self._of(self._banks, track, channel)) is not _NO_CHANGES:
+            bank = banks.at(tick, notes, _UNSET)
+            is_kit = (is_kit | np.isin(bank, self._kit_banks)) & (bank != GM2_MELODIC)
+        return is_kit
+
+    def has_xg_sounds(self, track: int, channel: int) -> bool:
+        banks = self._of(self._banks, track, channel).value
+        return self._is_xg or (XG_KITS[1] in self._kit_banks and XG_KITS[1] in banks)
+
+    def pedal(self, track: int, channel: int) -> Changes:
+        return self._of(self._pedals, track, channel)
+
+    def _of(self, changes: dict[tuple[int, ...], Changes], track: int, channel: int) -> Changes:
+        port = self._port[track]
+        return changes.get((port, channel, track)) or changes.get((port, channel), _NO_CHANGES)
+
+    def _grouped(self, chosen: np.ndarray, values: np.ndarray) -> dict[tuple[int, ...], Changes]:
+        """By port and channel, and by port, channel and track."""
+        events, grouped = self.events, {}
+        rows: dict[tuple[int, ...], list[int]] = {}
+        tracks = events.track[chosen]
+        facts = chosen, self._port[tracks], events.status[chosen] & 0xF, tracks
+        for event, port, channel, track in zip(*(fact.tolist() for fact in facts), strict=True):
+            rows.setdefault((port, channel), []).append(event)
+            rows.setdefault((port, channel, track), []).append(event)
+        for key, listed in rows.items():
+            own = np.array(listed)
+            own = own[np.argsort(events.tick[own], kind="stable")]
+            grouped[key] = Changes(events.tick[own], values[own], own if len(key) == 3 else None)
+        return grouped

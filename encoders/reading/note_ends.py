@@ -1,0 +1,73 @@
+"""Where notes end: at which note-off, and how much later under the sustain pedal."""
+
+from itertools import pairwise
+
+import numpy as np
+
+NEVER = -1
+
+
+def pair_note_offs(
+    key: np.ndarray, tick: np.ndarray, is_on: np.ndarray, longest_ticks: int
+) -> np.ndarray:
+    """The tick at which each note-on ends, or `NEVER`. `key` tells pitches and channels apart.
+
+    Notes of one key end in the order in which they began. A note-on that has no note-off of its own
+    takes none from the others: it ends with the next one, if that is within `longest_ticks`.
+    """
+    order = np.argsort(key, kind="stable")
+    key, tick, sorted_is_on = key[order], tick[order], is_on[order]
+    ons, offs = np.flatnonzero(sorted_is_on), np.flatnonzero(~sorted_is_on)
+    ends = np.full(len(key), NEVER)
+    # The n-th note-on of a key has its n-th note-off, unless that leaves something over.
+    group = np.append(0, np.cumsum(np.diff(key) != 0))
+    is_odd = np.bincount(group, 2 * sorted_is_on - 1) != 0
+    ons, offs = ons[~is_odd[group[ons]]], offs[~is_odd[group[offs]]]
+    ends[ons] = tick[offs]
+    is_odd[group[ons[tick[offs] < tick[ons]]]] = True
+    if is_odd.any():
+        edges = np.searchsorted(group, np.arange(len(is_odd) + 1)).tolist()
+        for odd, (start, stop) in zip(is_odd.tolist(), pairwise(edges), strict=True):
+            if odd:
+                own = slice(start, stop)
+                ends[own] = _pair_uneven(tick[own], sorted_is_on[own], longest_ticks)
+    in_order = np.empty_like(ends)
+    in_order[order] = ends
+    return in_order[is_on]
+
+
+def _pair_uneven(tick: np.ndarray, is_on: np.ndarray, longest_ticks: int) -> np.ndarray:
+    """One key's events. Strays are those that are left when pairs are taken out like brackets."""
+    unended, is_stray = [], np.zeros(len(tick), bool)
+    for event, on in enumerate(is_on.tolist()):
+        if on:
+            unended.append(event)
+        elif unended:
+            unended.pop()
+        else:
+            is_stray[event] = True
+    is_stray[unended] = True
+    ends = np.full(len(tick), NEVER)
+    ends[is_on & ~is_stray] = tick[~is_on & ~is_stray]
+    if len(offs := np.flatnonzero(~is_on)):
+        strays = np.array([event for event in unended if event < offs[-1]], int)
+        next_off = tick[offs[np.searchsorted(offs, strays)]]
+        ends[strays] = np.where(next_off - tick[strays] <= longest_ticks, next_off, NEVER)
+    return ends
+
+
+def ends_under_pedal(
+    onset: np.ndarray, end: np.ndarray, pitch: np.ndarray, times: np.ndarray, is_down: np.ndarray
+) -> np.ndarray:
+    """One instrument's notes ring on until the pedal rises, or their pitch is struck again.
+
+    `times` are those of the pedal's moves, in order. A pedal that never rises lasts as the music.
+    """
+    rises = np.append(times[~is_down], max(end.max(), times[-1]))
+    moves_so_far = np.searchsorted(times, end, side="left")  # one that comes with the end is late
+    is_held = np.append(False, is_down)[moves_so_far]
+    rise = rises[np.append(0, np.cumsum(~is_down))[moves_so_far]]
+    order = np.lexsort((onset, pitch))
+    again = np.full(len(onset), np.inf)
+    again[order[:-1]] = np.where(np.diff(pitch[order]) == 0, onset[order[1:]], np.inf)
+    return np.where(is_held, np.maximum(np.minimum(rise, again), end), end)
