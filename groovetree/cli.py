@@ -10,9 +10,9 @@ from cyclopts import App, Parameter, validators
 
 from encoders.errors import InputError, UsageError
 from groovetree import api
-from groovetree.outputs import check_not_input, check_picture, writing
+from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file
 from tune.plain_text import aligned, printable
-from tune.terminal import note, note_skipped, run_command
+from tune.terminal import check_folder, note, note_skipped, run_command
 
 app = App(
     name="groovetree",
@@ -22,7 +22,8 @@ app = App(
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 AsJson = Annotated[bool, Parameter(name="--json", show_default=False)]
-Instrument = Literal["drums", "pitched"]  # importing it would slow --help down
+Flag = Annotated[bool, Parameter(show_default=False)]
+Instrument = Literal["drums", "pitched", "all"]  # importing it would slow --help down
 
 
 @app.command
@@ -31,6 +32,7 @@ def predict(
     model: str = "drums",
     format: Literal["table", "csv", "json"] = "table",
     plot: Path | None = None,
+    overwrite: Flag = False,
     track: str | None = None,
     out: Path = Path("mlruns"),
 ) -> int:
@@ -46,6 +48,8 @@ def predict(
         How to print the answers.
     plot
         Draw the probabilities along the bars, into this PNG, SVG or PDF file.
+    overwrite
+        Replace that file even if groovetree did not write it.
     track
         The name or number of the track to read, if it is not found by itself.
     out
@@ -53,8 +57,7 @@ def predict(
     """
     if not files:
         raise UsageError("name the files or folders to predict")
-    check_picture(plot)
-    check_not_input(plot, files)
+    check_output(plot, PICTURE_SUFFIXES, files, overwrite)
     from groovetree.prediction_text import predictions_as
 
     loaded = api.load_model(model, out=out)
@@ -74,8 +77,8 @@ def predict(
         if len(answered) > MOST_FILES:
             note(f"The picture shows the first {MOST_FILES} files.")
         read = partial(api.read, instrument=loaded.settings.instrument, track=track)
-        with writing():
-            plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], plot)
+        with output_file(plot) as draft:
+            plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], draft)
     return int(len(answered) < len(predictions))
 
 
@@ -168,6 +171,7 @@ def parse(
     format: Literal["text", "json"] = "text",
     plot: Path | None = None,
     midi: Path | None = None,
+    overwrite: Flag = False,
     first_bar: Count | None = None,
     timing_weight: float | None = None,
     grammar: Path | None = None,
@@ -186,6 +190,8 @@ def parse(
         Draw eight bars' trees above their notes, into this PNG, SVG or PDF file.
     midi
         Write the quantised notes to this file.
+    overwrite
+        Replace those files even if groovetree did not write them.
     first_bar
         Where the picture starts. By default, at the first note.
     timing_weight
@@ -200,22 +206,22 @@ def parse(
     from encoders.midi import write_midi
     from groovetree.tree_text import trees_as_json, trees_as_text
 
-    check_picture(plot)
-    for output in (plot, midi):
-        check_not_input(output, [file])
+    check_output(plot, PICTURE_SUFFIXES, [file], overwrite)
+    check_output(midi, MIDI_SUFFIXES, [file], overwrite)
     notes = api.read(file, instrument=instrument, track=track)
     trees = api.parse(notes, timing_weight=timing_weight, grammar=grammar)
     for remark in notes.remarks:
         note(f"{file}: {remark}.")
     if notes.tempo.assumed:
         note(f"{file} states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed.")
-    with writing():
-        if plot:
-            from groovetree.tree_plot import plot_trees
+    if plot:
+        from groovetree.tree_plot import plot_trees
 
-            plot_trees(notes, trees, plot, file.name, first_bar)
-        if midi:
-            write_midi(trees.quantise(notes), midi)
+        with output_file(plot) as draft:
+            plot_trees(notes, trees, draft, file.name, first_bar)
+    if midi:
+        with output_file(midi) as draft:
+            write_midi(trees.quantise(notes), draft)
     print(
         json.dumps(trees_as_json(notes, trees)) if format == "json" else trees_as_text(notes, trees)
     )
@@ -238,6 +244,7 @@ def melodies(*files: Path, to: Path, bars: Count = 16) -> int:
 
     if not files:
         raise UsageError("name the lead sheets, or their folder")
+    check_folder(to, "--to")
     status = 0
     for result in write_melodies(files, to, bars):
         if isinstance(result, InputError):

@@ -48,3 +48,20 @@ def test_mistakes_get_one_line(file, tmp_path):
     assert_refused(
         run("groovetree", "parse", file, "--midi", tmp_path / "no" / "a.mid"), 1, "write"
     )
+
+
+def test_only_its_own_unchanged_output_is_replaced_unasked(file, tmp_path):
+    theirs = save_midi(tmp_path / "theirs.mid", [(0, 51)])
+    assert_refused(run("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
+    assert read(theirs).pitch.tolist() == [51]
+    for options in (["--overwrite"], []):
+        assert run("groovetree", "parse", "--midi", theirs, file, *options).returncode == 0
+    assert len(read(theirs)) == 3
+    save_midi(theirs, [(0, 49)])
+    assert_refused(run("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
+
+
+def test_a_suffix_has_to_fit_the_output(file, tmp_path):
+    assert_refused(run("groovetree", "parse", file, "--midi", tmp_path / "a.png"), 2, ".mid")
+    assert_refused(run("groovetree", "melodies", file, "--to", tmp_path / "a.mid"), 2, "folder")
+    assert list(tmp_path.iterdir()) == [file]

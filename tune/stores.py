@@ -141,7 +141,8 @@ def _create_database(path: Path, create_tables: Callable[[str], object]) -> None
         if not path.exists():
             draft = Path(folder) / path.name
             create_tables(_sqlite_url(draft))
-            Path(shutil.copyfile(draft, path.with_suffix(".new"))).replace(path)
+            beside = path.parent / "locks" / f"{path.name}.new"
+            Path(shutil.copyfile(draft, beside)).replace(path)
 
 
 def _sqlite_url(path: Path) -> str:

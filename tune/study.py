@@ -23,7 +23,7 @@ from tune.report.writer import write_report
 from tune.results import record_results
 from tune.samples import Samples
 from tune.stores import Places, Stores, store_errors
-from tune.terminal import note, note_skipped
+from tune.terminal import check_folder, note, note_skipped
 from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
 from tune.worker_pool import WorkerPool, default_worker_count
 
@@ -38,6 +38,7 @@ def run_study(
     storage: str | None = None,
 ) -> dict[str, Any]:
     """Train whatever the study still lacks, and return its results."""
+    check_folder(out, "--out")
     stores = Stores(Places.resolve(out, storage))
     workers = min(jobs or default_worker_count(), study.most_at_once)
     command_id = uuid.uuid4().hex

@@ -1,10 +1,12 @@
 """What both commands share: results on standard output, and a mistake as one line on stderr."""
 
+import re
 import signal
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 
 from cyclopts import App, CycloptsError
 
@@ -14,6 +16,9 @@ from tune.plain_text import printable
 
 INTERRUPTED_STATUS = 130
 LISTED_FILES = 5
+_FILE_SUFFIXES = re.compile(
+    r"\.(midi?|mxl|(music)?xml|csv|tsv|json|ya?ml|html?|txt|md|png|svg|pdf|zip|db|safetensors)"
+)
 
 
 def note(text: str) -> None:
@@ -25,6 +30,11 @@ def note_skipped(skipped: Mapping[str, str], where_listed: str) -> None:
         note(f"Files or rows left out: {len(skipped):,} ({where_listed}).")
     for name, reason in islice(skipped.items(), LISTED_FILES):
         note(f"  {name}: {reason}")
+
+
+def check_folder(path: Path, option: str) -> None:
+    if not path.is_dir() and (path.exists() or _FILE_SUFFIXES.fullmatch(path.suffix.lower())):
+        raise UsageError(f"{option} takes a folder, and {path} names a file")
 
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:

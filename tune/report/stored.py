@@ -1,5 +1,6 @@
 """Finding finished studies' results in MLflow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from encoders.errors import InputError
@@ -16,24 +17,28 @@ from tune.tracking import (
 
 
 def stored_results(stores: Stores, wanted: Sequence[str]) -> list[Results]:
-    """By a study's name, its latest results; or by a parent run's id. By default, every study."""
+    """By a study's name, its latest on each corpus; or by a parent run's id. By default, all."""
     stores.places.require_mlflow_store()
     client = stores.mlflow
     parents = find_runs(client, experiment_ids(client), {"phase": "study"})
     finished = [run for run in parents if RESULTS_TAG in run.data.tags]
     finished.sort(key=lambda run: float(run.data.tags[RESULTS_TAG]))
-    latest = {run.data.tags["study"]: run.info.run_id for run in finished}
-    if not latest:
+    if not finished:
         raise InputError("no study here has finished; run its command again to finish it")
-    known = latest | {run.info.run_id: run.info.run_id for run in finished}
+    latest: dict[str, dict[str, str]] = defaultdict(dict)
+    for run in finished:
+        latest[run.data.tags["study"]][run.data.tags["data_fingerprint"]] = run.info.run_id
+    known = {name: list(by_data.values()) for name, by_data in latest.items()}
+    known |= {run.info.run_id: [run.info.run_id] for run in finished}
     found = []
     for name in wanted or sorted(latest):
         if name not in known:
             raise InputError(
                 f"no finished study is named '{name}'; use {', '.join(sorted(latest))}"
             )
-        results = TrackedRun(client, known[name]).read_json(RESULTS_FILE)
-        if results["version"] > FORMAT_VERSION:
-            raise InputError(f"{name} was run by a newer groovetree; upgrade to report on it")
-        found.append(results)
+        for run_id in known[name]:
+            results = TrackedRun(client, run_id).read_json(RESULTS_FILE)
+            if results["version"] > FORMAT_VERSION:
+                raise InputError(f"{name} was run by a newer groovetree; upgrade to report on it")
+            found.append(results)
     return found

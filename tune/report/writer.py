@@ -1,6 +1,7 @@
 """One study's report: a self-contained page, its figures as PNG, and its table in three formats."""
 
 import base64
+import io
 import re
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tune.confusion_plot import confusion_figure
 from tune.findings import sections, warnings
 from tune.plain_text import as_csv
 from tune.report import figures, tables
+from tune.report.folder import write_folder
 from tune.report.tables import Results, Rows
 from tune.results import read_curve, read_predictions
 from tune.scores import Predictions
@@ -20,26 +22,22 @@ from tune.series import series_of
 from tune.stores import Stores
 
 MISJUDGED_TRACKS = 10
-FIGURES = ("scores", "sweep", "search", "learning", "confusion", "roc")
 
 
 def write_report(results: Results, stores: Stores) -> Path:
     """Returns the page's path."""
-    folder = stores.places.out / "reports" / results["study"]
-    folder.mkdir(parents=True, exist_ok=True)
     shown = [s[-1] for s in series_of(results).values()] if results["sweep"] else results["results"]
     first = results["results"][0]
     predictions = {
         entry["name"]: Predictions.join([read_predictions(stores, id) for id in entry["run_ids"]])
         for entry in [*shown, first]
     }
-    for name in FIGURES:  # an earlier report of this name may have had others
-        (folder / f"{name}.png").unlink(missing_ok=True)
-    images = {}
+    images, files = {}, {}
     with matplotlib.rc_context({"text.parse_math": False}):
         for name, figure in _draw(results, shown, predictions, stores).items():
-            figure.savefig(folder / f"{name}.png")
-            images[name] = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
+            figure.savefig(picture := io.BytesIO(), format="png")
+            files[f"{name}.png"] = picture.getvalue()
+            images[name] = base64.b64encode(picture.getvalue()).decode()
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -69,23 +67,25 @@ def write_report(results: Results, stores: Stores) -> Path:
         "table.md": tables.as_markdown(results),
         "table.tex": tables.as_latex(results),
     }
-    for name, text in texts.items():
-        (folder / name).write_text(text, "utf-8")
-    _write_scores(results, stores, folder / "scores")
-    return folder / "index.html"
+    files |= {
+        name: text.encode() for name, text in (texts | _track_scores(results, stores)).items()
+    }
+    reports = stores.places.out / "reports"
+    return (
+        write_folder(reports, results["study"], results["data_fingerprint"], files) / "index.html"
+    )
 
 
-def _write_scores(results: Results, stores: Stores, folder: Path) -> None:
+def _track_scores(results: Results, stores: Stores) -> dict[str, str]:
     """For two classes: each model's score of every test track, from its first seed."""
-    for earlier in folder.glob("*.csv"):
-        earlier.unlink()
+    texts = {}
     for entry in (entry for entry in results["results"] if "test_auc" in entry["scores"]):
         tracks = read_predictions(stores, entry["run_ids"][0]).of_split("test").by_track()
         scores = tracks.probabilities[:, tracks.positive].tolist()
         rows = [("file_name", "score"), *zip(tracks.track.tolist(), scores, strict=True)]
-        folder.mkdir(exist_ok=True)
         name = re.sub(r"\W+", "_", entry["name"])[:200]
-        (folder / f"{name}.csv").write_text(as_csv(rows), "utf-8")
+        texts[f"scores/{name}.csv"] = as_csv(rows)
+    return texts
 
 
 def misjudged_rows(predictions: Predictions) -> Rows:
