@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from datamodules.augmentation.programmed_loops import generate_loop
 from datamodules.corpus import Corpus, Track
-from datamodules.duplicates import SAME, near_duplicates
-from datamodules.listing import Columns
-from datamodules.programmed_loops import generate_loop
-from datamodules.signatures import have_signatures, signatures
+from datamodules.likeness.duplicates import SAME, near_duplicates
+from datamodules.likeness.signatures import have_signatures, signatures
+from datamodules.loading.listing import Columns
 from datamodules.sources import load_collection
 from encoders.notes import Notes, TempoMap
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from tune.stores import Places, Stores
+from tune.storage.stores import Places, Stores
 
 
 class Check(NamedTuple):

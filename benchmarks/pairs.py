@@ -15,14 +15,14 @@ from benchmarks.preparation import seconds
 from benchmarks.track_lengths import corpora
 from benchmarks.training import run_baseline
 from encoders.encoder import Encoder
-from encoders.note_tuple import NoteTuple
-from encoders.piano_roll import PianoRoll
-from encoders.reader import parse_notes
+from encoders.reading.reader import parse_notes
 from encoders.registry import ENCODERS, make_encoder
+from encoders.representations.note_tuple import NoteTuple
+from encoders.representations.piano_roll import PianoRoll
+from encoders.representations.tokens import Tokens
 from encoders.settings import EncoderSettings
-from encoders.tokens import Tokens
-from lightning_modules.network import BODIES
-from tune.worker_pool import default_worker_count
+from lightning_modules.networks.network import BODIES
+from tune.execution.pool import default_worker_count
 
 # One size for all, at which the slowest stock pair still takes only seconds a step.
 SIZE = {"bars": 4, "layers": 2, "width": 64, "pooling": "last", "batch_size": 128}

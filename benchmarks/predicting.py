@@ -10,7 +10,7 @@ from pretty_midi import PrettyMIDI
 
 import groovetree
 from benchmarks.preparation import seconds
-from datamodules.demo_melodies import write_demo_melodies
+from datamodules.builtin.demo_melodies import write_demo_melodies
 from datamodules.sources import groove_path
 
 

@@ -13,11 +13,11 @@ from pretty_midi import PrettyMIDI
 
 import groovetree
 from datamodules.corpus import Corpus
-from datamodules.folder import open_folder
+from datamodules.loading.folder import open_folder
 from datamodules.settings import DataSettings
 from datamodules.sources import groove_path, load_corpus
 from datamodules.window_datamodule import WindowDataModule, encode_corpus
-from encoders.reader import MAX_FILE_BYTES
+from encoders.reading.reader import MAX_FILE_BYTES
 
 
 def reading(data: str | None) -> Iterator[str]:

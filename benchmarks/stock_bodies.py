@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from encoders.encoder import Spec
-from lightning_modules.positions import positional_encoding
+from lightning_modules.networks.positions import positional_encoding
 from lightning_modules.settings import RunSettings
 
 

@@ -26,7 +26,7 @@ from benchmarks.stock_bodies import STOCK_BODIES
 from datamodules.sources import load_corpus
 from datamodules.window_datamodule import WindowDataModule
 from encoders.encoder import Spec
-from lightning_modules.inputs import REFERENCE_BPM, Inputs
+from lightning_modules.networks.inputs import REFERENCE_BPM, Inputs
 from lightning_modules.settings import RunSettings
 
 WARM_UP_STEPS = 2

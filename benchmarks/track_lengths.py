@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from datamodules.label_table import write_table
+from datamodules.loading.label_table import write_table
 from datamodules.sources import load_corpus
 from encoders.midi import write_midi
 from encoders.notes import Notes

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.ours import time_study
-from tune.study_files import load_study
-from tune.worker_pool import default_worker_count
+from tune.definition.study_files import load_study
+from tune.execution.pool import default_worker_count
 
 BASELINE_SECONDS = 15
 TARGET_F1 = 0.72

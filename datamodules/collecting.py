@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from datamodules import groove
-from datamodules.class_folders import list_class_folders
+from datamodules.builtin import groove
 from datamodules.corpus import Collection, Track
-from datamodules.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
-from datamodules.label_table import MAX_TABLE_BYTES, read_table
-from datamodules.listing import Columns, Entry, Listing, with_one_spelling
-from datamodules.notes_cache import cache_path, read_files
-from datamodules.table_listing import FILE_COLUMNS, find_table, list_table
+from datamodules.loading.class_folders import list_class_folders
+from datamodules.loading.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
+from datamodules.loading.label_table import MAX_TABLE_BYTES, read_table
+from datamodules.loading.listing import Columns, LabelledFile, Listing, with_one_spelling
+from datamodules.loading.notes_cache import cache_path, read_files
+from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
-from encoders.reader import MAX_FILE_BYTES, is_music, parse_notes
 from encoders.reading.arrangement import ONLY
+from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
 from encoders.settings import Instrument
 from encoders.text import counted
 
@@ -60,7 +60,7 @@ def _home_of(table: Path) -> Path:
     return folder.parent if apart else folder
 
 
-def _instrument(entries: list[Entry], folder: Folder) -> Instrument:
+def _instrument(entries: list[LabelledFile], folder: Folder) -> Instrument:
     """Drums if most files have nothing else."""
 
     def has(instrument: Instrument, name: str) -> bool:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from datamodules.duplicates import near_duplicates
-from datamodules.signatures import signatures
-from datamodules.spellings import Spellings
+from datamodules.likeness.duplicates import near_duplicates
+from datamodules.likeness.signatures import signatures
+from datamodules.loading.spellings import Spellings
 from datamodules.windows import cut_windows
 from encoders.errors import InputError
 from encoders.notes import Notes

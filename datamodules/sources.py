@@ -10,15 +10,15 @@ from typing import Literal
 import pooch
 from filelock import FileLock
 
+from datamodules.builtin.demo_grooves import write_demo_grooves
+from datamodules.builtin.demo_melodies import write_demo_melodies
 from datamodules.collecting import collect
 from datamodules.corpus import Collection, Corpus
-from datamodules.demo_grooves import write_demo_grooves
-from datamodules.demo_melodies import write_demo_melodies
-from datamodules.listing import Columns
-from datamodules.notes_cache import cache_folder
-from datamodules.splitting import split_collection
+from datamodules.loading.listing import Columns
+from datamodules.loading.notes_cache import cache_folder
+from datamodules.splitting.splits import split_collection
 from encoders.errors import InputError, UsageError, naming
-from encoders.reader import check_instrument
+from encoders.reading.reader import check_instrument
 from encoders.settings import Instrument
 
 Task = Literal["drums", "melodies"]

@@ -6,11 +6,11 @@ from math import ceil
 import numpy as np
 from lightning import LightningDataModule
 
-from datamodules.batches import Batch, EncodedTracks
+from datamodules.batching.batches import Batch, EncodedTracks
+from datamodules.batching.sampling import keep_fraction
+from datamodules.batching.training_batches import TrainingBatches
 from datamodules.corpus import Corpus, Fold
-from datamodules.sampling import keep_fraction
 from datamodules.settings import DataSettings
-from datamodules.training_batches import TrainingBatches
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
 

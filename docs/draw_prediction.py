@@ -7,7 +7,7 @@ import numpy as np
 
 import groovetree
 from encoders.notes import Notes
-from groovetree.prediction_plot import plot_predictions
+from groovetree.display.prediction_plot import plot_predictions
 
 tracks = {track.name: track.notes for track in groovetree.load_corpus("demo").tracks}
 rock, latin = tracks["rock_1.mid"], tracks["latin_1.mid"]

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from datamodules.batches import EncodedTracks
+from datamodules.batching.batches import EncodedTracks
 from datamodules.sources import load_corpus
 from datamodules.windows import cut_windows
-from encoders.drum_kit import drum_name
+from encoders.pitches import drum_name
 from encoders.registry import ENCODERS, make_encoder
 from encoders.settings import EncoderSettings
 

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from encoders.notes import Notes
-from encoders.pitch_columns import EXACT
+from encoders.pitches import EXACT
 from encoders.settings import EncoderSettings
 
 

@@ -1,14 +1,14 @@
 """Every representation, by name."""
 
-from encoders.beat_grid import BeatGrid
 from encoders.encoder import Encoder
-from encoders.lrt import Lrt, LrtWithPaths
-from encoders.note_context import NoteContext
-from encoders.note_tuple import NoteTuple
-from encoders.performance import Performance
-from encoders.piano_roll import Roll30, Roll50
+from encoders.representations.beat_grid import BeatGrid
+from encoders.representations.lrt import Lrt, LrtWithPaths
+from encoders.representations.note_context import NoteContext
+from encoders.representations.note_tuple import NoteTuple
+from encoders.representations.performance import Performance
+from encoders.representations.piano_roll import Roll30, Roll50
+from encoders.representations.tokens import MidiLike, Remi, Structured, Tsd
 from encoders.settings import EncoderSettings
-from encoders.tokens import MidiLike, Remi, Structured, Tsd
 
 ENCODERS: dict[str, type[Encoder]] = {
     "lrt": Lrt,

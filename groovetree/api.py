@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from datamodules.corpus import Corpus
     from encoders.notes import Notes
     from encoders.settings import Instrument
-    from encoders.trees import Trees
+    from encoders.trees.nodes import Trees
     from groovetree.inputs import Source
     from groovetree.prediction import Prediction
     from lightning_modules.saved_model import SavedModel
@@ -31,8 +31,8 @@ def parse(
     source: Source, *, timing_weight: float | None = None, grammar: str | Path | None = None
 ) -> Trees:
     """The rhythmic tree of each bar. `grammar` is the path of a grammar file."""
-    from encoders import parser
-    from encoders.grammar_file import read_grammar
+    from encoders.trees import parser
+    from encoders.trees.grammar_file import read_grammar
 
     weight = parser.DEFAULT_TIMING_WEIGHT if timing_weight is None else timing_weight
     return parser.parse(read(source), weight, read_grammar(Path(grammar)) if grammar else "")
@@ -45,10 +45,10 @@ def encode(
 
     `settings` are those of a study, such as `bars=8`.
     """
-    from datamodules.batches import EncodedTracks
+    from datamodules.batching.batches import EncodedTracks
     from datamodules.windows import cut_windows
     from encoders.registry import make_encoder
-    from tune.study_files import load_settings
+    from tune.definition.study_files import load_settings
 
     chosen = load_settings(settings | {"encoder": encoder})
     notes = read(source, instrument=settings.get("instrument"))
@@ -67,14 +67,14 @@ def load_corpus(
 ) -> Corpus:
     """A folder, zip or table of labelled files, split as for a study. Options name columns."""
     from datamodules import sources
-    from datamodules.listing import Columns
+    from datamodules.loading.listing import Columns
 
     return sources.load_corpus(data, Columns(label=label, group=group, split=split), instrument)
 
 
 def inspect(data: str | Path | Corpus) -> dict[str, Any]:
     """Classes, near-duplicates and shortcuts, as `groovetree inspect --json` has them."""
-    from tune.findings import inspect_corpus
+    from datamodules.inspection.findings import inspect_corpus
 
     return inspect_corpus(load_corpus(data) if isinstance(data, str | Path) else data)
 
@@ -92,7 +92,7 @@ def run_study(
 ) -> dict[str, Any]:
     """Run or resume a study, and return what `--json` prints. `settings` are as for `--set`."""
     from tune import study as running
-    from tune.study_files import load_study
+    from tune.definition.study_files import load_study
 
     columns = {"columns.label": label, "columns.group": group, "columns.split": split}
     return running.run_study(
@@ -131,7 +131,7 @@ def evaluate(
     split: str | None = None,
 ) -> dict[str, Any]:
     """A model's scores on labelled files, as `groovetree evaluate --json` has them."""
-    from datamodules.listing import Columns
+    from datamodules.loading.listing import Columns
     from groovetree.evaluation import evaluate_model
 
     return evaluate_model(_loaded(model), data, Columns(label=label, split=split), on)

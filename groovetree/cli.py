@@ -58,7 +58,7 @@ def predict(
     if not files:
         raise UsageError("name the files or folders to predict")
     check_output(plot, PICTURE_SUFFIXES, files, overwrite)
-    from groovetree.prediction_text import predictions_as
+    from groovetree.display.prediction_text import predictions_as
 
     loaded = api.load_model(model, out=out)
     predictions = api.predict(files, loaded, track=track)
@@ -72,7 +72,7 @@ def predict(
         print(printable(notice), file=sys.stdout if format == "table" else sys.stderr)
     answered = [prediction for prediction in predictions if not prediction.error]
     if plot and answered:
-        from groovetree.prediction_plot import MOST_FILES, plot_predictions
+        from groovetree.display.prediction_plot import MOST_FILES, plot_predictions
 
         if len(answered) > MOST_FILES:
             note(f"The picture shows the first {MOST_FILES} files.")
@@ -149,7 +149,7 @@ def inspect(
     as_json
         Print the findings as JSON.
     """
-    from tune.findings import sections, warnings
+    from datamodules.inspection.findings import sections, warnings
 
     corpus = api.load_corpus(data, label=label, group=group, split=split, instrument=instrument)
     findings = api.inspect(corpus)
@@ -204,7 +204,7 @@ def parse(
         The name or number of the track to read.
     """
     from encoders.midi import write_midi
-    from groovetree.tree_text import trees_as_json, trees_as_text
+    from groovetree.display.tree_text import trees_as_json, trees_as_text
 
     check_output(plot, PICTURE_SUFFIXES, [file], overwrite)
     check_output(midi, MIDI_SUFFIXES, [file], overwrite)
@@ -215,7 +215,7 @@ def parse(
     if notes.tempo.assumed:
         note(f"{file} states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed.")
     if plot:
-        from groovetree.tree_plot import plot_trees
+        from groovetree.display.tree_plot import plot_trees
 
         with output_file(plot) as draft:
             plot_trees(notes, trees, draft, file.name, first_bar)
@@ -268,7 +268,7 @@ def report(*studies: str, out: Path = Path("mlruns")) -> None:
     """
     from tune.report.stored import stored_results
     from tune.report.writer import write_report
-    from tune.stores import Places, Stores, store_errors
+    from tune.storage.stores import Places, Stores, store_errors
 
     stores = Stores(Places.resolve(out))
     with store_errors():
@@ -291,8 +291,8 @@ def ui(
     port
         The port on 127.0.0.1.
     """
-    from tune.mlflow_ui import serve
-    from tune.stores import Places
+    from tune.storage.mlflow_ui import serve
+    from tune.storage.stores import Places
 
     serve(Places.resolve(out), port)
 

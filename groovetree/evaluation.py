@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from datamodules.corpus import SPLITS, Track
-from datamodules.listing import Columns
+from datamodules.loading.listing import Columns
+from datamodules.loading.spellings import plain_label, spelling_remarks
 from datamodules.sources import load_collection
-from datamodules.spellings import plain_label, spelling_remarks
 from encoders.errors import InputError, UsageError
 from groovetree.prediction import predict_each
 from lightning_modules.saved_model import SavedModel
-from tune.intervals import Score
 from tune.plain_text import aligned, printable
-from tune.scores import Predictions, class_f1
+from tune.scoring.intervals import Score
+from tune.scoring.predictions import Predictions, class_f1
 
 _SCORES = {"f1": "macro F1 by window", "track_f1": "macro F1 by track", "auc": "AUC by track"}
 

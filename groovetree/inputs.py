@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Protocol
 
-from datamodules.folder import list_files
+from datamodules.loading.folder import list_files
 from encoders.errors import InputError, UsageError, naming
 from encoders.notes import Notes
-from encoders.reader import is_music, parse_notes, read_bytes
+from encoders.reading.reader import is_music, parse_notes, read_bytes
 from encoders.settings import Instrument
 
 

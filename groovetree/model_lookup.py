@@ -25,9 +25,9 @@ def find_model(wanted: str, out: Path) -> SavedModel:
 
 def _of_run(run_id: str, out: Path) -> SavedModel:
     """A study's parent run stands for its first model."""
-    from tune.jobs import MODEL_FILE  # MLflow takes seconds to import
-    from tune.stores import Places, Stores, store_errors
-    from tune.tracking import RESULTS_FILE, TrackedRun
+    from tune.planning.jobs import MODEL_FILE  # MLflow takes seconds to import
+    from tune.storage.stores import Places, Stores, store_errors
+    from tune.storage.tracking import RESULTS_FILE, TrackedRun
 
     stores = Stores(Places.resolve(out))
     stores.places.require_mlflow_store()

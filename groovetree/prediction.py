@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from encoders.drum_kit import DRUM_NAMES
 from encoders.errors import InputError, UsageError, naming
 from encoders.notes import DRUM_SOUNDS, Notes
-from encoders.pitch_columns import EXACT
+from encoders.pitches import DRUM_NAMES, EXACT
 from groovetree.inputs import Source, name_of, read_source, unfold
 from lightning_modules.saved_model import SavedModel
 

@@ -13,8 +13,8 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torchmetrics import MeanMetric
 from torchmetrics.classification import BinaryAUROC, MulticlassF1Score
 
-from datamodules.batches import Batch
-from lightning_modules.network import Network
+from datamodules.batching.batches import Batch
+from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
 
 WARM_UP_SHARE = 0.15

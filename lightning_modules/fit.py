@@ -11,7 +11,7 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from datamodules.window_datamodule import WindowDataModule
 from lightning_modules.classifier import Classifier
-from lightning_modules.network import Network
+from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
 
 

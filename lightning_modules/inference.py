@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from datamodules.batches import EncodedTracks
-from lightning_modules.network import Network
+from datamodules.batching.batches import EncodedTracks
+from lightning_modules.networks.network import Network
 
 BATCH_STEPS = 8192
 BATCH_SIZES = (16, 512)

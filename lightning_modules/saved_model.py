@@ -12,8 +12,8 @@ import safetensors.torch
 import torch
 from pydantic import BaseModel, Field
 
-from datamodules.batches import EncodedTracks
-from datamodules.signatures import SIGNATURE, have_signatures
+from datamodules.batching.batches import EncodedTracks
+from datamodules.likeness.signatures import SIGNATURE, have_signatures
 from datamodules.windows import cut_windows
 from encoders.encoder import Encoder
 from encoders.errors import InputError, naming
@@ -21,7 +21,7 @@ from encoders.notes import Notes
 from encoders.registry import make_encoder
 from encoders.settings import Settings
 from lightning_modules.inference import predict_windows
-from lightning_modules.network import Network
+from lightning_modules.networks.network import Network
 from lightning_modules.settings import RunSettings
 
 FORMAT_VERSION = 2

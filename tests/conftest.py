@@ -9,8 +9,8 @@ pytest.register_assert_rewrite("support")
 
 from support import require  # noqa: E402
 
-from datamodules.demo_grooves import write_demo_grooves  # noqa: E402
-from datamodules.demo_melodies import write_demo_melodies  # noqa: E402
+from datamodules.builtin.demo_grooves import write_demo_grooves  # noqa: E402
+from datamodules.builtin.demo_melodies import write_demo_melodies  # noqa: E402
 from datamodules.sources import load_corpus  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

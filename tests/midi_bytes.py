@@ -1,6 +1,6 @@
 """MIDI files written byte by byte, with the quirks that no library would write."""
 
-from encoders.reader import parse_notes
+from encoders.reading.reader import parse_notes
 
 END = b"\xff\x2f\x00"
 BEAT = 96

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from encoders.notes import Metre, Notes, TempoMap
-from tune.stores import Places, Stores
+from tune.storage.stores import Places, Stores
 
 TINY = ["--set", "width=8", "--set", "layers=1", "--set", "batch_size=16", "--set", "checks=2"]
 NO_YARDSTICKS = ["--set", "yardsticks=false"]

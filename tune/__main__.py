@@ -71,7 +71,7 @@ def tune(
     # Imported here, so that --help and a mistyped option answer at once.
     from encoders.registry import ENCODERS
     from lightning_modules.settings import NetworkName
-    from tune.study_files import built_in_studies, load_study
+    from tune.definition.study_files import built_in_studies, load_study
 
     if list_studies:
         for name in built_in_studies():

@@ -10,22 +10,22 @@ from typing import Any
 from datamodules.corpus import Corpus
 from datamodules.sources import load_corpus
 from encoders.errors import InputError
-from tune.adapting import adapt, wanted_instrument
-from tune.assignment import Assignment
-from tune.config import Study
-from tune.estimate import Estimator
-from tune.jobs import OUT_OF_MEMORY
-from tune.ledger import Ledger
-from tune.plan import Plan
-from tune.progress import StudyProgress
-from tune.recovery import close_all_dead
+from tune.definition.schema import Study
+from tune.execution.assignment import Assignment
+from tune.execution.pool import WorkerPool, default_worker_count
+from tune.execution.progress import StudyProgress
+from tune.planning.adapting import adapt, wanted_instrument
+from tune.planning.cost import Estimator
+from tune.planning.jobs import OUT_OF_MEMORY
+from tune.planning.plan import Plan
+from tune.planning.samples import Samples
 from tune.report.writer import write_report
-from tune.results import record_results
-from tune.samples import Samples
-from tune.stores import Places, Stores, store_errors
+from tune.scoring.results import record_results
+from tune.storage.ledger import Ledger
+from tune.storage.recovery import close_all_dead
+from tune.storage.stores import Places, Stores, store_errors
+from tune.storage.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
 from tune.terminal import check_folder, note, note_skipped
-from tune.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
-from tune.worker_pool import WorkerPool, default_worker_count
 
 LEDGER_SECONDS = 10  # how often to look for other machines' outcomes
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from encoders.drum_kit import ROLE, ROLE_OF_PITCH
 from encoders.notes import Columns
+from encoders.pitches import ROLE, ROLE_OF_PITCH
 
 _DRUM_WORDS = re.compile(
     r"(?<![a-z])(drum ?(kit|set)?|kit|perc(ussion)?|kick|snare|(hi)?hat|tom|ride|crash|cymbal|clap"

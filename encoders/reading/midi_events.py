@@ -52,7 +52,7 @@ class Events:
     """Each track's length."""
 
 
-class _Track(NamedTuple):
+class _Chunk(NamedTuple):
     events: bytes
     """All in the plain shape. Each message has a placeholder, which keeps its time."""
     messages: list[tuple[int, bytes]]
@@ -83,7 +83,7 @@ def read_events(content: bytes) -> Events:
     return _decode(tracks, format, ticks_per_beat)
 
 
-def _tracks(content: bytes) -> list[_Track]:
+def _tracks(content: bytes) -> list[_Chunk]:
     tracks, chunk = [], 14
     while 0 <= chunk <= len(content) - 8:
         start = chunk + 8
@@ -103,7 +103,7 @@ def _tracks(content: bytes) -> list[_Track]:
     return tracks
 
 
-def _scan(content: bytes, place: int, end: int) -> _Track | None:
+def _scan(content: bytes, place: int, end: int) -> _Chunk | None:
     """None if the bytes stop in the middle of an event, or make no sense."""
     events, messages = bytearray(b"\0" + _PLACEHOLDER), [(META, b"")]  # marks the track's start
     running = 0
@@ -139,12 +139,12 @@ def _scan(content: bytes, place: int, end: int) -> _Track | None:
         kind = content[place - 1] if place <= end else META
         # Some files go on after an end of track, and end with another.
         if kind == END_OF_TRACK and not content.endswith(_END, place, end):
-            return _Track(bytes(events), [*messages, (kind, b"")], True)
+            return _Chunk(bytes(events), [*messages, (kind, b"")], True)
         if not (length := _NUMBER.match(content, place, end)):
             return None
         place = length.end() + _number(length[0])
         messages.append((kind, content[length.end() : place]))
-    return _Track(bytes(events), messages, False) if place == end else None
+    return _Chunk(bytes(events), messages, False) if place == end else None
 
 
 def _number(sevens: bytes) -> int:
@@ -154,7 +154,7 @@ def _number(sevens: bytes) -> int:
     return number
 
 
-def _decode(tracks: list[_Track], format: int, ticks_per_beat: int) -> Events:
+def _decode(tracks: list[_Chunk], format: int, ticks_per_beat: int) -> Events:
     stream = np.frombuffer(b"".join(track.events for track in tracks), np.uint8)
     # Each event has three bytes under 128: the last of its delta time, and its data.
     delta_end, first, second = np.flatnonzero(stream < 0x80).reshape(-1, 3).T

@@ -9,10 +9,10 @@ import numpy as np
 from encoders.errors import InputError
 from encoders.notes import DEFAULT_BPM, MAX_NOTES, Columns, Metre, TempoMap
 from encoders.reading.arrangement import Arrangement
+from encoders.reading.musicxml_bars import ROUNDING, Stretch, full_length, played_bars
+from encoders.reading.musicxml_file import open_musicxml
+from encoders.reading.musicxml_parts import TICKS, Part, WrittenNote
 from encoders.reading.note_ends import ends_under_pedal
-from encoders.reading.score_bars import ROUNDING, Stretch, full_length, played_bars
-from encoders.reading.score_parts import TICKS, Part, WrittenNote
-from encoders.reading.score_xml import open_score
 from encoders.text import counted
 
 LONGEST_GAP_IN_A_TIE = 16 * TICKS  # as from a broken chord's first note to the chord
@@ -29,8 +29,8 @@ class _Sounding:
     last: WrittenNote
 
 
-def read_score(content: bytes) -> Arrangement:
-    root = open_score(content)
+def read_musicxml(content: bytes) -> Arrangement:
+    root = open_musicxml(content)
     listings = {listing.get("id"): listing for listing in root.iterfind("part-list/score-part")}
     parts = [Part(element, listings.get(element.get("id"))) for element in root.findall("part")]
     _drop_repeating_tablature(parts)

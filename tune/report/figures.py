@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from tune.report.tables import HEADINGS, UNCONVERGED, Results, score_names, title
-from tune.scores import Predictions
-from tune.series import series_of
+from tune.scoring.predictions import Predictions
+from tune.scoring.series import series_of
 
 COLOURS = colormaps["tab10"](range(10))
 YARDSTICK = "#777777"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from encoders.errors import InputError
 from tune.report.tables import Results
-from tune.stores import Stores
-from tune.tracking import (
+from tune.storage.stores import Stores
+from tune.storage.tracking import (
     FORMAT_VERSION,
     RESULTS_FILE,
     RESULTS_TAG,

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from datamodules.inspection.findings import warnings
 from tune import plain_text
-from tune.findings import warnings
 from tune.plain_text import aligned, printable
 
 Results = dict[str, Any]

@@ -10,16 +10,16 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from tune.confusion_plot import confusion_figure
-from tune.findings import sections, warnings
+from datamodules.inspection.findings import sections, warnings
 from tune.plain_text import as_csv
 from tune.report import figures, tables
 from tune.report.folder import write_folder
 from tune.report.tables import Results, Rows
-from tune.results import read_curve, read_predictions
-from tune.scores import Predictions
-from tune.series import series_of
-from tune.stores import Stores
+from tune.scoring.confusion_plot import confusion_figure
+from tune.scoring.predictions import Predictions
+from tune.scoring.results import read_curve, read_predictions
+from tune.scoring.series import series_of
+from tune.storage.stores import Stores
 
 MISJUDGED_TRACKS = 10
 

@@ -1,0 +1,1 @@
+"""More training windows than the corpus has."""

@@ -1,0 +1,53 @@
+"""The endless stream of training batches: drawn by weight, and augmented if the settings say so."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from datamodules.augmentation.changes import augment
+from datamodules.augmentation.excerpts import ExcerptSource
+from datamodules.augmentation.programmed_loops import generated_loops
+from datamodules.batching.batches import Batch, EncodedTracks
+from datamodules.batching.sampling import draw_batches, loss_weights, window_probabilities
+from datamodules.corpus import Corpus
+from datamodules.settings import DataSettings
+from datamodules.windows import cut_windows
+
+
+class TrainingBatches:
+    def __init__(self, corpus: Corpus, windows: np.ndarray, settings: DataSettings) -> None:
+        self.settings, self._real_count = settings, len(windows)
+        self._tracks, self._labels = [track.notes for track in corpus.tracks], corpus.labels
+        balances = settings.track_balance, settings.class_balance
+        probabilities = window_probabilities(
+            windows["track"], corpus.labels[windows["track"]], *balances
+        )
+        if (share := settings.generated_loops) and corpus.instrument == "drums":
+            loops, labels = generated_loops(corpus.classes, settings.bars)
+            added = cut_windows(loops, settings.bars)
+            self._labels = np.append(self._labels, labels)
+            added["track"] += len(self._tracks)
+            self._tracks += loops
+            windows = np.concatenate([windows, added])
+            probabilities = np.append(
+                (1 - share) * probabilities, [share / len(added)] * len(added)
+            )
+        self._windows, self._probabilities = windows, probabilities
+        weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
+        self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
+
+    def stream(self, encoded: EncodedTracks, group_size: int, seed: int) -> Iterator[Batch]:
+        settings, windows = self.settings, self._windows
+        random = np.random.default_rng([seed, 1])
+        source = ExcerptSource(self._tracks, windows) if settings.augments else None
+        for chosen in draw_batches(self._probabilities, settings.batch_size, random):
+            labels = self._labels[windows["track"][chosen]]
+            if source is None:
+                yield encoded.batch(windows[chosen], group_size, labels)
+                continue
+            generated = chosen >= self._real_count
+            notes, varied = augment(
+                source.cut(chosen), labels, generated, settings, random
+            ).to_track()
+            track = EncodedTracks.encode(encoded.encoder, [notes], ["a training batch"])
+            yield track.batch(varied, group_size, labels)

@@ -1,0 +1,1 @@
+"""Groove, and the two generated demo corpora."""

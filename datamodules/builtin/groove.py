@@ -1,0 +1,147 @@
+"""The Groove MIDI Dataset (Gillick et al. 2019, CC BY 4.0), with its official split.
+
+The selection is the paper's: beats, not fills, in 4/4, whose primary style is one of four.
+"""
+
+import re
+
+from datamodules.corpus import SPLITS, Corpus, Track
+from datamodules.loading.folder import Folder
+from datamodules.loading.label_table import Table
+from datamodules.loading.listing import Columns
+from datamodules.loading.spellings import find_spellings, spelling_remarks
+from datamodules.splitting.folds import balanced_folds
+from encoders.errors import InputError, naming
+from encoders.reading.reader import MAX_FILE_BYTES, parse_notes
+
+STYLES = ("funk", "jazz", "latin", "rock")
+TABLE = "info.csv"
+COLUMNS = (
+    *("style", "beat_type", "time_signature", "midi_filename", "split"),
+    *("drummer", "session", "bpm", "duration"),
+)
+# Four folds of similar size. Every other drummer is in the last.
+DRUMMER_FOLDS = {"drummer1": 0, "drummer7": 1, "drummer3": 2, "drummer8": 2}
+
+
+def is_grooves_table(table: Table) -> bool:
+    return {"midi_filename", "beat_type", "drummer"} <= set(table.header)
+
+
+def papers_corpus(table: Table, folder: Folder, name: str) -> Corpus:
+    """Every selected file must be readable, or scores could not be compared with the paper's."""
+    rows = _select(table)
+    folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
+    tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
+    written = find_spellings(map(_primary, table.column("style")))
+    spellings = {style.lower(): own for style, own in written.items() if style.lower() in STYLES}
+    return Corpus(
+        name,
+        tuple(tracks),
+        _leak(rows),
+        remarks=tuple(spelling_remarks(spellings)),
+        spellings=spellings,
+    )
+
+
+def for_other_labels(table: Table, columns: Columns) -> tuple[Table, Columns]:
+    """For all of Groove's files: `style` is the primary style, and the groups are the takes."""
+    rows = _records(table)
+    written = {name: table.column(name) for name in rows[0][1]}
+    written["full_style"] = written["style"]
+    written["style"] = list(map(_primary, written["style"]))
+    written["group"] = [" ".join(map(str, _take(row))) for _, row in rows]
+    body = [(line, [cells[n] for cells in written.values()]) for n, (line, _) in enumerate(rows)]
+    chosen = Columns(label=columns.label or "style", group=columns.group, split=columns.split)
+    return Table(list(written), body), chosen
+
+
+def _records(table: Table) -> list[tuple[int, dict[str, str]]]:
+    """Each row with its line number, in lower case but for the file's name."""
+    if missing := [column for column in COLUMNS if column not in table.header]:
+        raise InputError(f"no header row names {', '.join(missing)}; restore the table's header")
+    if not table.rows:
+        raise InputError("it has no rows; use Groove's own table")
+    columns = {name: table.column(name) for name in table.header if name}
+    records = []
+    for place, (line, _) in enumerate(table.rows):
+        row = {name: cells[place].lower() for name, cells in columns.items()}
+        if empty := [column for column in COLUMNS if not row[column]]:
+            raise InputError(f"line {line} has no {empty[0]}; fill it in or remove the line")
+        records.append((line, row | {"midi_filename": columns["midi_filename"][place]}))
+    return records
+
+
+def _select(table: Table) -> dict[str, dict[str, str]]:
+    """The selected rows by file name."""
+    selected: dict[str, dict[str, str]] = {}
+    for line, row in _records(table):
+        file = row["midi_filename"].replace("\\", "/").removeprefix("./")
+        with naming(f"line {line}"):
+            if not _is_selected(row):
+                continue
+            if row["split"] not in SPLITS:
+                raise InputError(f"the split is '{row['split']}'; use {', '.join(SPLITS)}")
+            if selected.setdefault(file, row) != row:
+                raise InputError(f"{file} is listed before with other values; remove one row")
+    if not selected:
+        raise InputError(f"no row is a 4-4 beat in {', '.join(STYLES)}; use Groove's own table")
+    return selected
+
+
+def _is_selected(row: dict[str, str]) -> bool:
+    metre = re.fullmatch(r"([1-9]\d?) ?[-/] ?(1|2|4|8|16|32)", row["time_signature"])
+    if not metre:
+        raise InputError(
+            f"the time_signature '{row['time_signature']}' is not a metre such as 4-4 "
+            "(spreadsheets turn those into dates); restore the original table"
+        )
+    if row["beat_type"] not in ("beat", "fill"):
+        raise InputError(f"the beat_type is '{row['beat_type']}'; use beat or fill")
+    return row["beat_type"] == "beat" and metre.groups() == ("4", "4") and _style(row) in STYLES
+
+
+def _style(row: dict[str, str]) -> str:
+    return _primary(row["style"])
+
+
+def _primary(style: str) -> str:
+    return style.split("/")[0].strip()
+
+
+def _take(row: dict[str, str]) -> tuple[str, str, float]:
+    """What the takes of one groove have in common."""
+    return row["session"], row["style"], _number(row, "bpm")
+
+
+def _leak(rows: dict[str, dict[str, str]]) -> str:
+    trained = {_take(row) for row in rows.values() if row["split"] == "train"}
+    leaks = [_take(row) in trained for row in rows.values() if row["split"] == "test"]
+    return any(leaks) * (
+        f"The split leaks: {sum(leaks)} of its {len(leaks)} test tracks have another take of the "
+        "same groove in train. Choose models by the folds."
+    )
+
+
+def _folds(rows: dict[str, dict[str, str]]) -> dict[str, dict[str, int]]:
+    takes = [_take(row) for row in rows.values()]
+    seconds = [_number(row, "duration") for row in rows.values()]
+    by_take = balanced_folds(takes, [_style(row) for row in rows.values()], seconds)
+    return {
+        file: {"take": take, "drummer": DRUMMER_FOLDS.get(row["drummer"], 3)}
+        for (file, row), take in zip(rows.items(), by_take, strict=True)
+    }
+
+
+def _number(row: dict[str, str], column: str) -> float:
+    if not re.fullmatch(r"\d+([.,]\d+)?(e[-+]?\d\d?)?", row[column]):
+        raise InputError(
+            f"the {column} of {row['midi_filename']} is '{row[column]}'; write a plain number"
+        )
+    return float(row[column].replace(",", "."))
+
+
+def _track(folder: Folder, file: str, row: dict[str, str], folds: dict[str, int]) -> Track:
+    with naming(file):
+        notes = parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums")
+    return Track(file, _style(row), row["split"], notes, folds)

@@ -1,0 +1,1 @@
+"""What to know about a corpus before trusting a score on it."""

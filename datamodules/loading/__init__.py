@@ -1,0 +1,1 @@
+"""Folders, zips and label tables, and the cache of read files."""

@@ -1,0 +1,110 @@
+"""From anyone's labelled tracks to a corpus with a split and folds that don't leak."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from datamodules.corpus import SPLITS, Collection, Corpus, Track
+from datamodules.likeness.duplicates import SAME, among, near_duplicates
+from datamodules.splitting.folds import balanced_folds, folds_by_source
+from encoders.errors import InputError
+
+SHARES = {"train": 0.7, "validation": 0.15, "test": 0.15}
+# A chain of loose likenesses could join a whole class, and leave nothing to score it on.
+LARGEST_SHARE_OF_CLASS = 0.2
+MAX_SOURCES = 12
+
+
+def split_collection(collection: Collection) -> Corpus:
+    """A given split is kept. What it lacks, or all of it, is made from the training tracks."""
+    tracks = list(collection.tracks)
+    pairs = near_duplicates([track.notes for track in tracks])
+    groups = _groups(tracks, pairs)
+    given = {track.split for track in tracks} - {""}
+    made = [split for split in SPLITS if split == "train" or split not in given]
+    free = [n for n, track in enumerate(tracks) if track.split in ("", "train")]
+    shares = [SHARES[split] for split in made]
+    chosen = _fold_numbers([tracks[n] for n in free], groups[free], shares)
+    for number, split in zip(free, chosen, strict=True):
+        tracks[number] = replace(tracks[number], split=made[split])
+
+    too_small = _too_small(tracks, groups, is_made=not given)
+    unread = sorted(collection.spellings.keys() - {track.label for track in tracks})
+    lost = dict.fromkeys(unread, "has no file that can be used") | too_small
+    kept = [n for n, track in enumerate(tracks) if track.label not in too_small]
+    if len({tracks[n].label for n in kept}) < 2:
+        reasons = "".join(f"{label} {reason}; " for label, reason in list(lost.items())[:3])
+        raise InputError(f"{reasons}a study needs two classes or more, with a few tracks each")
+    left_out = {t.name: f"its class {too_small[t.label]}" for t in tracks if t.label in too_small}
+    remarks = [f"The class {label} {why}, so it is left out." for label, why in lost.items()]
+    if made != ["train"]:
+        remarks.append(
+            f"The {' and '.join(made[1:])} tracks were drawn{' from train' * bool(given)} by "
+            "class, keeping groups and near-duplicates together."
+        )
+    return Corpus(
+        collection.name,
+        _with_folds([tracks[n] for n in kept], groups[kept]),
+        collection.caveat,
+        collection.skipped | left_out,
+        (*collection.remarks, *remarks),
+        collection.files_from_cache,
+        collection.spellings,
+        lost,
+        among(pairs, kept),
+    )
+
+
+def _groups(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
+    """A number for each track's group, in a seeded random order."""
+    joined = DisjointSet(range(len(tracks)))
+    first_of: dict[str, int] = {}
+    for number, track in enumerate(tracks):
+        if track.group:
+            joined.merge(first_of.setdefault(track.group.casefold(), number), number)
+    class_size = Counter(track.label for track in tracks)
+    for first, second, similarity in pairs.tolist():
+        room = LARGEST_SHARE_OF_CLASS * min(class_size[tracks[n].label] for n in (first, second))
+        size = joined.subset_size(first) + joined.subset_size(second)
+        if similarity == SAME or size <= max(room, 2):
+            joined.merge(first, second)
+    rank = np.random.default_rng(0).permutation(len(tracks))
+    return rank[[joined[number] for number in range(len(tracks))]]
+
+
+def _fold_numbers(tracks: Sequence[Track], groups: np.ndarray, *shares: list[float]) -> list[int]:
+    labels = [track.label for track in tracks]
+    return balanced_folds(groups.tolist(), labels, [1] * len(tracks), *shares)
+
+
+def _too_small(tracks: Sequence[Track], groups: np.ndarray, is_made: bool) -> dict[str, str]:
+    """The classes that can't be both learnt and scored, with the reason."""
+    of_class, trained = defaultdict(set), {t.label for t in tracks if t.split == "train"}
+    for track, group in zip(tracks, groups.tolist(), strict=True):
+        of_class[track.label].add(group)
+    reasons = {}
+    for label, own in sorted(of_class.items()):
+        if is_made and len(own) < len(SPLITS):
+            reasons[label] = (
+                f"is too small to score (it has {len(own)} of the {len(SPLITS)} unrelated tracks "
+                "or groups that a split needs)"
+            )
+        elif label not in trained:
+            reasons[label] = "has no track in the train split"
+    return reasons
+
+
+def _with_folds(tracks: list[Track], groups: np.ndarray) -> tuple[Track, ...]:
+    inside = [number for number, track in enumerate(tracks) if track.split != "test"]
+    folded = [tracks[number] for number in inside]
+    schemes = {"take": _fold_numbers(folded, groups[inside])}
+    by_source = folds_by_source([t.source for t in folded], [t.label for t in folded])
+    if by_source and max(by_source) < MAX_SOURCES:
+        schemes["generator"] = by_source
+    for place, number in enumerate(inside):
+        folds = {scheme: numbers[place] for scheme, numbers in schemes.items()}
+        tracks[number] = replace(tracks[number], folds=folds)
+    return tuple(tracks)

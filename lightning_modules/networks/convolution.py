@@ -1,0 +1,52 @@
+"""Residual convolutions over three steps, twice as far apart in each layer."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from datamodules.batching.batches import Batch
+from encoders.encoder import Spec
+from lightning_modules.networks.inputs import Inputs, scaled_tempo
+from lightning_modules.networks.pooling import pool, pooled_width
+from lightning_modules.settings import NetworkSettings
+
+INPUT_DEVIATION = 0.3  # inputs are sparse, so a column acts as an embedding
+DILATIONS = (1, 2, 4, 8, 16, 32)
+
+
+class Convolution(nn.Module):
+    @staticmethod
+    def group_size(batch_size: int, length: float) -> int:
+        """How many windows to pad together. Short ones gain nothing from groups."""
+        return batch_size if length <= 32 else 16
+
+    def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
+        super().__init__()
+        width, self.pooling, self.dropout = settings.width, settings.pooling, settings.dropout
+        self.output_width = pooled_width(self.pooling, width)
+        self.inputs = Inputs(spec, settings)
+        self.project = nn.Linear(self.inputs.width, width)
+        if not spec.vocabulary:
+            nn.init.normal_(self.project.weight, std=INPUT_DEVIATION)
+        self.path = nn.Linear(spec.path_width, width, bias=False) if spec.path_width else None
+        self.tempo = nn.Linear(1, width, bias=False) if settings.tempo else None
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(settings.layers))
+        self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(settings.layers))
+
+    def forward(self, batch: Batch) -> Tensor:  # -> (windows, output_width)
+        x = self.project(self.inputs(batch.values))  # (steps, width)
+        if self.path:
+            x = x + self.path(batch.positions)
+        if self.tempo:
+            x = x + self.tempo(scaled_tempo(batch)[batch.window, None])
+        x = x.relu()
+        if self.training and self.dropout:  # a feature is dropped for a whole window
+            x = x * F.dropout(x.new_ones(len(batch), x.shape[1]), self.dropout)[batch.window]
+        following = batch.lengths[batch.window] - 1 - batch.index
+        for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True)):
+            apart, here = DILATIONS[depth % len(DILATIONS)], norm(x).to(x.dtype)
+            before = here.roll(apart, 0) * (batch.index >= apart)[:, None]
+            after = here.roll(-apart, 0) * (following >= apart)[:, None]
+            x = x + layer(torch.cat([before, here, after], 1)).relu()
+        groups = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
+        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in groups])

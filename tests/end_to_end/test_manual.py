@@ -1,0 +1,144 @@
+"""The manual's examples, run as they are printed."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import mido
+import pytest
+from lead_sheets import note, score
+from support import NO_YARDSTICKS, results_of, run
+
+from datamodules.loading.label_table import read_table
+from datamodules.loading.table_listing import FILE_COLUMNS
+from lightning_modules.settings import RunSettings
+from tune.__main__ import app
+from tune.definition.schema import Study
+from tune.definition.study_files import load_study
+
+ROOT = Path(__file__).parents[2]
+DATA_SUFFIXES = (".yaml", ".html", ".md", ".safetensors")
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory, demo_folder, melody_folder):
+    """A folder with the files that the examples name."""
+    home = tmp_path_factory.mktemp("manual")
+    for path in demo_folder.glob("*.mid"):
+        (home / "my-midi" / path.stem.split("_")[0]).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, home / "my-midi" / path.stem.split("_")[0])
+    shutil.copytree(demo_folder, home / "groove")
+    shutil.copytree(home / "my-midi" / "jazz", home / "loops")
+    shutil.copy(demo_folder / "rock_0.mid", home / "beat.mid")
+    shutil.copy(melody_folder / "000.mid", home / "tune.mid")
+    song = mido.MidiFile(home / "beat.mid")
+    song.tracks[-1].name = "Kit"
+    song.save(home / "song.mid")
+    (home / "sheets").mkdir()
+    score(home / "sheets" / "tune.xml", *[note("C")] * 16)
+    return home
+
+
+def commands():
+    pages = ["../README.md", "predicting.md", "your-data.md", "melodies.md", "trees.md"]
+    lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
+    words = [shlex.split(line, comments=True) for line in lines]
+    # `make` and `pip` set the tests up, and the browser's test runs `ui`.
+    run_here = (w for w in words if w[0] in ("groovetree", "python") and w[1] != "ui")
+    return list(dict.fromkeys(map(shlex.join, run_here)))
+
+
+@pytest.mark.parametrize("command", commands())
+def test_each_command(home, command):
+    arguments = shlex.split(command.removeprefix("python -m "))
+    if "--study" in arguments:  # one tiny run in place of the whole study
+        arguments += ["--steps", 4, "--seeds", 1, "--trials", 0, *NO_YARDSTICKS]
+        arguments += ["--set", "models=[{width: 4}]", "--set", "folds=[]"]
+    done = run(*arguments, cwd=home)
+    assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
+
+
+def test_the_python_examples(home):
+    program = "".join(blocks("python.md", "python"))
+    done = subprocess.run([sys.executable, "-c", program], cwd=home, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "loops/jazz_0.mid jazz" in done.stdout
+
+
+def test_the_label_tables_have_their_columns():
+    for text in blocks("your-data.md", "csv") + blocks("melodies.md", "csv"):
+        assert read_table(text.encode(), FILE_COLUMNS).column("split") == ["train", "test"]
+
+
+def test_the_slurm_script_is_a_valid_command():
+    [script] = blocks("running.md", "sh")
+    command = script.replace("\\\n", "").replace("$SLURM_CPUS_PER_TASK", "4").splitlines()[-1]
+    options = app.parse_args(shlex.split(command)[3:])[1].arguments
+    assert load_study(options["study"], options["assignments"]).parallel_trials == 16
+
+
+def test_a_wheel_works_away_from_the_checkout(home, tmp_path):
+    install = ["install", "--quiet", "--no-deps", "--target", tmp_path / "site", ROOT]
+    assert run("pip", *install).returncode == 0
+    options = {"cwd": home, "environment": {"PYTHONPATH": str(tmp_path / "site")}}
+    assert "compare" in run("tune", "--list", **options).stdout
+    assert "rock" in run("groovetree", "predict", "beat.mid", **options).stdout.splitlines()[-1]
+    for folder in ("configs", "datamodules", "encoders", "groovetree", "tune"):
+        for data in (p for p in (ROOT / folder).rglob("*.*") if p.suffix in DATA_SUFFIXES):
+            assert (tmp_path / "site" / data.relative_to(ROOT)).exists()
+
+
+def test_adding_a_representation(tmp_path):
+    for folder in (
+        "configs",
+        "datamodules",
+        "encoders",
+        "groovetree",
+        "lightning_modules",
+        "tune",
+        "tests",
+    ):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    new_file, registry_lines = blocks("representations.md", "python")
+    (tmp_path / "encoders" / "sixteenth_grid.py").write_text(new_file)
+    with (tmp_path / "encoders" / "registry.py").open("a") as registry:
+        registry.write(registry_lines)
+
+    [command] = blocks("representations.md", "sh")
+    arguments = [*shlex.split(command)[2:], "--json", *NO_YARDSTICKS]
+    [entry] = results_of(run(*arguments, cwd=tmp_path))["results"]
+    assert entry["encoder"] == "sixteenth_grid"
+    assert entry["scores"]["test_f1"]["mean"] > 0.8
+    contract = run(
+        "pytest", "tests/encoders/test_contracts.py", "-k", "sixteenth_grid", cwd=tmp_path
+    )
+    assert contract.returncode == 0, contract.stdout
+
+    edited = new_file.replace("/ MAX_VELOCITY", "/ MAX_VELOCITY / 2")
+    (tmp_path / "encoders" / "sixteenth_grid.py").write_text(edited)
+    assert results_of(run(*arguments, cwd=tmp_path))["results"][0]["run_ids"] != entry["run_ids"]
+
+
+def test_the_study_files_are_valid(tmp_path):
+    examples = blocks("studies.md", "yaml")
+    assert examples
+    for example in examples:
+        (tmp_path / "example.yaml").write_text(example)
+        assert load_study(str(tmp_path / "example.yaml")).name == "example"
+
+
+def test_every_setting_is_listed_with_its_default():
+    page = (ROOT / "docs" / "studies.md").read_text()
+    for name, field in RunSettings.model_fields.items():
+        default = "none" if field.default is None else str(field.default).lower()
+        assert f"| `{name}` | {default} |" in page
+    assert all(f"`{name}`" in page for name in Study.model_fields)

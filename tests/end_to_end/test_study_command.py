@@ -1,0 +1,145 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from support import (
+    NO_YARDSTICKS,
+    TINY,
+    all_runs,
+    all_trials,
+    assert_nothing_running,
+    assert_refused,
+    results_of,
+    run,
+    save_midi,
+    stores_in,
+)
+
+from lightning_modules.saved_model import SavedModel
+from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
+from tune.storage.tracking import TrackedRun
+
+SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--trials", 2]
+SEARCH += ["--set", "search.layers=[1, 2]", "--set", "width=32", "--set", "batch_size=32"]
+ONE_RUN = ["--study", "lrt_lstm", "--trials", 0, "--seeds", 1, "--steps", 4, "--json", *TINY]
+ONE_RUN += NO_YARDSTICKS
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / "configs").mkdir()
+    (home / "configs" / "lrt_transformer.yaml").write_text("not: ours")
+    out = home / "my résults 100%"
+    done = run("tune", *SEARCH, "--seeds", 2, "--out", out, "--json", cwd=home)
+    assert sorted(path.name for path in home.iterdir()) == ["configs", out.name]
+    return results_of(done), out, done.stderr
+
+
+def test_it_learns_the_demo_and_says_that_it_is_generated(study):
+    results, _, log = study
+    [entry] = results["results"]
+    assert (results["study"], results["data"]) == ("lrt_transformer", "generated demo grooves")
+    assert (entry["encoder"], entry["network"]) == ("lrt_tbpe", "transformer")
+    assert entry["windows_trained"] == 2 * 60 * 32
+    assert entry["scores"]["test_f1"]["runs"] == 2
+    assert entry["scores"]["test_f1"]["mean"] > 0.85
+    assert all(text in log for text in ("generated", "Expect about", " left", "groovetree ui"))
+
+
+def test_mlflow_holds_each_run_under_one_parent(study):
+    results, out, _ = study
+    stores = stores_in(out)
+    children = [r for r in all_runs(stores) if r.data.tags["phase"] in ("search", "final")]
+    assert len(children) == 4
+    assert len(all_trials(stores)) == len(all_runs(stores)) - 1 == 4 + 2  # with the yardsticks
+    assert_nothing_running(stores)
+    for child in children:
+        tags, metrics = child.data.tags, child.data.metrics
+        assert tags["mlflow.parentRunId"] == results["run_id"]
+        assert tags["data_fingerprint"] == results["data_fingerprint"]
+        assert (tags["data"], child.data.params["width"]) == ("generated demo grooves", "32")
+        assert {"version.torch", "version.groovetree"} <= set(tags)
+        assert {"parameters", "data_fraction", "validation_class_f1/jazz"} <= set(metrics)
+        assert any(name.startswith("test") for name in metrics) == (tags["phase"] == "final")
+        curve = stores.mlflow.get_metric_history(child.info.run_id, "curve/train_loss")
+        assert curve[0].value > curve[-1].value
+        files = {file.path for file in stores.mlflow.list_artifacts(child.info.run_id)}
+        assert {"model.safetensors", "confusion.png"} <= files
+
+
+def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
+    results, out, _ = study
+    [entry] = results["results"]
+    table = TrackedRun(stores_in(out).mlflow, entry["run_ids"][0]).read_json(PREDICTIONS_FILE)
+    scored, model = Predictions.from_table(table), SavedModel.load(entry["model"])
+    for track in demo.tracks:
+        if track.split != "train":
+            expected = scored.probabilities[scored.track == track.name]
+            np.testing.assert_allclose(model.predict_windows([track.notes])[1], expected, atol=1e-5)
+
+
+def test_the_same_command_trains_nothing_and_prints_a_table(study):
+    results, out, _ = study
+    done = run("tune", *SEARCH, "--seeds", 2, "--out", out)
+    assert "Every run was done before" in done.stderr
+    assert "generated demo grooves" in done.stdout
+    assert f"{results['results'][0]['scores']['test_f1']['mean']:.3f} ±" in done.stdout
+
+
+def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, tmp_path):
+    folder, out = shutil.copytree(demo_folder, tmp_path / "data"), tmp_path / "out"
+
+    def once():
+        results = results_of(run("tune", *ONE_RUN, "--data", folder, "--out", out))
+        return results["run_id"], *results["results"][0]["run_ids"]
+
+    first = once()
+    client = stores_in(out).mlflow
+    client.delete_run(first[1])
+    second = once()
+    assert (second[0] == first[0], second[1] == first[1]) == (True, False)
+    save_midi(folder / "rock_0.mid", [(0, 36)])
+    third = once()
+    assert not set(third) & set(second)
+    client.delete_experiment(client.get_run(third[0]).info.experiment_id)
+    assert not set(once()) & set(third)
+
+
+def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(tmp_path):
+    study = tmp_path / "risky.yaml"
+    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8191, 8192]}
+    settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 4}
+    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 6, "seeds": 1}))
+    arguments = ["--study", study, "--data", "demo", "--out", tmp_path, "--jobs", 1, "--json"]
+    done = run("tune", *arguments, preexec_fn=limit_memory)
+    settings = results_of(done)["results"][0]["settings"]
+    assert (settings["learning_rate"], settings["batch_size"]) == (0.004, 8)
+    assert "diverged" in done.stderr
+    assert "out of memory" in done.stderr
+    assert [r.info.status for r in all_runs(stores_in(tmp_path))].count("FAILED") == 5
+
+
+def limit_memory():
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_DATA, (2 * 2**30, 2 * 2**30))
+
+
+def test_mistakes_get_one_line(demo_folder, tmp_path):
+    def tune(*arguments):
+        return run("tune", "--out", tmp_path / "out", "--study", *arguments)
+
+    assert_refused(tune("lrt_transfomer"), 2, "did you mean lrt_transformer", "--list")
+    assert_refused(tune("lrt_lstm", "--set", "widht=8"), 2, "widht", "did you mean width")
+    assert_refused(tune("lrt_lstm", "--trails", 3), 2, "--trails", "--help")
+    assert_refused(tune("lrt_lstm", "--data", tmp_path / "gone"), 1, "gone", "no such", "--data")
+    folder = shutil.copytree(demo_folder, tmp_path / "data")
+    (folder / "jazz_1.mid").write_bytes((folder / "jazz_1.mid").read_bytes()[:99])
+    assert_refused(tune("lrt_lstm", "--data", folder), 1, "jazz_1.mid", "cut short", "export")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_list_of_studies():
+    assert {"lrt_lstm", "lrt_transformer"} <= set(run("tune", "--list").stdout.split())

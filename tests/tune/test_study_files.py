@@ -1,0 +1,117 @@
+import pytest
+
+from encoders.errors import UsageError
+from tune.definition.models import sweep_axis, variants
+from tune.definition.study_files import built_in_studies, load_study
+
+
+@pytest.mark.parametrize("name", built_in_studies())
+def test_built_in_studies_are_valid_and_described(name):
+    assert load_study(name).description
+
+
+def test_the_main_study_without_a_search_is_the_papers_size():
+    settings = load_study("lrt_transformer", trials=0).settings
+    sizes = settings.bars, settings.width, settings.heads, settings.feedforward, settings.layers
+    assert (settings.encoder, sizes) == ("lrt_tbpe", (4, 64, 2, 32, 4))
+
+
+def test_a_setting_that_is_set_is_no_longer_searched():
+    study = load_study("lrt_transformer", ["Bars=8", "learning-rate=1e-3", "search.width=[8, 16]"])
+    assert (study.settings.bars, study.settings.learning_rate) == (8, 0.001)
+    assert study.search == {"layers": [1, 2, 3, 4], "width": [8, 16]}
+    assert load_study("lrt_transformer", ["bars=2", "layers=1", "width=8"]).trials == 0
+
+
+def test_steps_apply_to_trials_too():
+    assert load_study("lrt_transformer", steps=7).trial_settings({}).steps == 7
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("widht=8", "no setting is named 'widht'; did you mean width"),
+        ("search.lyers=[1]", "did you mean layers"),
+        ("bars", "KEY=VALUE"),
+        ("bars=0", "bars can't be 0"),
+        ("dropout=.nan", "dropout can't be nan"),
+        ("encoder=tree", "use one of lrt, lrt_tbpe"),
+        ("heads=3", "not a multiple of heads 3"),
+        ("search.width=[9]", "width 9 is not a multiple"),
+    ],
+)
+def test_a_wrong_setting_is_explained(assignment, cause):
+    with pytest.raises(UsageError, match=cause):
+        load_study("lrt_transformer", [assignment])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("bars: 4", "move it under `settings:`"),
+        ("settings: {seeds: 4}", "move it to the top level"),
+        ("seeds: 1\nseeds: 2", "line 2 repeats seeds"),
+        ("settings:\n\tbars: 4", "line 2 is not valid YAML"),
+        ("search: {width: [8]}", "needs a number of trials"),
+        ("{search: {widht: [8]}, trials: 0}", "did you mean width"),
+        ("settings: {settings: {bars: 2}}", "move it to the top level"),
+        ("models: [{settings: {bars: 2}}]", "a list of changed settings"),
+        ("trials: 3", "needs something to search"),
+        ("claims: [{claim: a, model: lrt_tbpe transformer, beats: x}]", "a claim names .x."),
+        ("seeds: !!python/object/apply:builtins.int [3]", "not valid YAML"),
+        ("", "holds `name: value` lines"),
+    ],
+)
+def test_a_wrong_file_is_explained(tmp_path, text, cause):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(UsageError, match=cause):
+        load_study(str(tmp_path / "mine.yaml"))
+
+
+def test_only_more_trials_or_seeds_keep_a_studys_identity():
+    identity = load_study("lrt_transformer").identity("data")
+    assert load_study("lrt_transformer", trials=99, seeds=9).identity("data") == identity
+    assert load_study("lrt_transformer", ["dropout=0"]).identity("data") != identity
+    assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data") != identity
+    assert load_study("lrt_transformer").identity("other data") != identity
+
+
+def names(study):
+    return [(variant.series, variant.name) for variant in variants(study, study.settings)]
+
+
+def test_any_pair_is_a_study():
+    study = load_study("midi_like_lstm")
+    assert (study.settings.encoder, study.settings.network) == ("midi_like", "lstm")
+    assert study.search == load_study("lrt_lstm").search
+
+
+def test_the_papers_table_has_its_18_cells_and_a_set_value_applies_to_all():
+    study = load_study("paper_table", ["bars=2"], steps=3)
+    cells = [variant.settings for variant in variants(study, study.settings)]
+    assert len({(cell.encoder, cell.network) for cell in cells}) == len(cells) == 18
+    assert {(cell.bars, cell.steps) for cell in cells} == {(2, 3)}
+
+
+def test_names_and_series_say_what_differs():
+    models = "models=[{width: [8, 16]}, {network: lstm, layers: 1}, {network: lstm, layers: 2}]"
+    assert names(load_study("lrt_transformer", [models], trials=0)) == [
+        ("lrt_tbpe transformer", "lrt_tbpe transformer, width 8"),
+        ("lrt_tbpe transformer", "lrt_tbpe transformer, width 16"),
+        ("lrt_tbpe lstm, layers 1", "lrt_tbpe lstm, layers 1"),
+        ("lrt_tbpe lstm, layers 2", "lrt_tbpe lstm, layers 2"),
+    ]
+    by_tracks = ("lrt_tbpe transformer, by tracks", "lrt_tbpe transformer, by tracks, 25%")
+    assert by_tracks in names(load_study("sample_efficiency"))
+
+
+def test_only_sizes_and_fractions_make_a_curve():
+    def axis(sweep):
+        return sweep_axis(load_study("lrt_lstm", [f"sweep.{sweep}"], trials=0))
+
+    assert (axis("layers=[1, 2]"), axis("data_fraction=[1, 0.5]")) == (
+        "parameters",
+        "data_fraction",
+    )
+    assert axis("bars=[2, 4]") is axis("encoder=[lrt, remi]") is None
+    assert len(names(load_study("parameter_efficiency", ["sweep.width=[8, 32]"]))) == 10

@@ -1,0 +1,144 @@
+"""What a study file may say."""
+
+import hashlib
+import itertools
+import json
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from datamodules.loading.listing import Columns
+from datamodules.splitting.folds import FOLD_COUNT
+from encoders.settings import Settings
+from lightning_modules.settings import RunSettings
+
+MAX_COMBINATIONS = 100_000
+MAX_MODELS = 2000
+HEAT_SHARE = 0.25  # of a final run's steps
+
+Value = bool | int | float | str | None
+Values = Annotated[list[Value], Field(min_length=1)]
+Choices = dict[str, Values]
+
+
+class Claim(Settings):
+    """That one row of the results beats another. Both are named as the table names them."""
+
+    claim: str
+    model: str
+    beats: str
+
+
+class Study(Settings):
+    version: Literal[1] = 1
+    name: str = Field(pattern=r"^\w[\w .-]{0,99}$")
+    description: str = ""
+    notice: str = ""
+    """A line that its saved models give with every answer."""
+    task: Literal["drums", "melodies"] = "drums"
+    """Which demo it has, and whether Groove is its data by default."""
+    columns: Columns = Columns()
+    settings: RunSettings = RunSettings()
+    seeds: int = Field(5, ge=1, le=1000)
+
+    models: list[dict[str, Value | Values]] = Field(default_factory=list)
+    """Changes to `settings`, one entry per model. A list of values is swept."""
+    sweep: Choices = Field(default_factory=dict)
+    """Values that every model is trained with, in all combinations."""
+    folds: list[Literal["take", "drummer", "generator"]] = Field(default_factory=list)
+    yardsticks: bool = True
+    claims: list[Claim] = Field(default_factory=list)
+
+    finalists: int = Field(0, ge=0, le=100)
+    """Makes `models` a race: each gets one short heat, and this many go on to final runs."""
+    minutes: float | None = Field(None, gt=0)
+    """About how long to train in all, on two cores. `steps` is then the most that a model gets."""
+
+    search: Choices = Field(default_factory=dict)
+    trials: int = Field(0, ge=0, le=10_000)
+    trial_steps: int | None = Field(None, ge=1)
+    """A search trial's steps, where they should be fewer than a final run's."""
+    parallel_trials: int = Field(4, ge=1)
+    """A trial learns only from trials at least this many before it, so that many can run at once
+    and the search still goes the same way with any number of workers."""
+
+    @model_validator(mode="after")
+    def _search_is_valid(self) -> Self:
+        if self.trials and not self.search:
+            raise ValueError("trials needs something to search; add `search`, or use --trials 0")
+        if _size(self.search) > MAX_COMBINATIONS:
+            raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
+        # An unused search may clash with a setting made since, but must still be spelt right.
+        names_only = {name: getattr(self.settings, name, None) for name in self.search}
+        for changes in combinations(self.search) if self.trials else [names_only]:
+            changed(self.settings, changes)
+        return self
+
+    @model_validator(mode="after")
+    def _models_are_valid(self) -> Self:
+        if self.trials and (self.models or self.sweep or self.finalists or self.minutes):
+            raise ValueError(
+                "a search tunes one model; remove `models`, `sweep` and any race, or use --trials 0"
+            )
+        if sum(map(_size, self.grids)) > MAX_MODELS:
+            raise ValueError(f"the study has over {MAX_MODELS:,} models; narrow it")
+        for grid in self.grids:
+            for changes in combinations(grid):
+                changed(self.settings, changes)
+        if len(named := list(filter(None, self.titles))) > len(set(named)):
+            raise ValueError("two models have the same name; change one")
+        if shared := {"instrument", "grammar", "hop"} & set(self.search).union(*self.grids):
+            raise ValueError(f"{min(shared)} is the same for all models; move it under `settings:`")
+        return self
+
+    @property
+    def grids(self) -> list[Choices]:
+        """For each of `models`, the values that each changed setting takes."""
+        return [
+            self.sweep
+            | {k: v if isinstance(v, list) else [v] for k, v in model.items() if k != "name"}
+            for model in self.models or [{}]
+        ]
+
+    @property
+    def titles(self) -> list[str]:
+        """For each of `models`, the name that it gives itself, if any."""
+        return [str(model.get("name") or "") for model in self.models or [{}]]
+
+    @property
+    def most_at_once(self) -> int:
+        """More workers than this would have nothing to do."""
+        models = sum(map(_size, self.grids))
+        runs = models * self.seeds * (1 + FOLD_COUNT * len(self.folds))
+        return max(min(self.trials, self.parallel_trials), runs)
+
+    def trial_settings(self, choice: dict[str, Any]) -> RunSettings:
+        steps = self.trial_steps or self.settings.steps
+        checks = math.ceil(self.settings.checks * steps / self.settings.steps)
+        return changed(self.settings, {"steps": steps, "checks": checks} | choice)
+
+    def identity(self, data_fingerprint: str) -> str:
+        """Equal for commands whose runs belong together. More trials, seeds or folds extend."""
+        extensible = {"description", "seeds", "trials", "folds", "yardsticks", "claims", "columns"}
+        return digest(
+            [self.model_dump(exclude=extensible, exclude_defaults=True), data_fingerprint]
+        )
+
+
+def changed(settings: RunSettings, changes: dict[str, Any]) -> RunSettings:
+    return RunSettings.model_validate(settings.model_dump() | changes)
+
+
+def combinations(choices: dict[str, list[Value]]) -> list[dict[str, Value]]:
+    products = itertools.product(*choices.values())
+    return [dict(zip(choices, values, strict=True)) for values in products]
+
+
+def _size(choices: Choices) -> int:
+    return math.prod(map(len, choices.values()))
+
+
+def digest(value: object) -> str:
+    """Callers leave defaults out, so that a setting added by a later release changes no digest."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

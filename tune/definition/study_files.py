@@ -1,0 +1,204 @@
+"""Finding a study by name or path, and applying the command line's changes to it."""
+
+import difflib
+import reprlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from pydantic import ValidationError
+
+from encoders.errors import UsageError, naming
+from encoders.registry import ENCODERS
+from encoders.trees.grammar import load_grammar
+from encoders.trees.grammar_file import read_grammar
+from lightning_modules.settings import NetworkName, RunSettings
+from tune.definition.models import variants, yardstick_rows
+from tune.definition.schema import Study
+
+# By path, not by import: the user's own `configs` folder must not stand in for it.
+CONFIGS = Path(__file__).parents[2] / "configs"
+MAX_FILE_BYTES = 2**20
+
+
+def built_in_studies() -> list[str]:
+    return sorted(path.stem for path in CONFIGS.glob("*.yaml"))
+
+
+def load_study(
+    name: str,
+    assignments: Sequence[str] = (),
+    trials: int | None = None,
+    seeds: int | None = None,
+    steps: int | None = None,
+    changes: Mapping[str, Any] | None = None,
+) -> Study:
+    """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`.
+
+    `changes` are the same as keys and values, where None changes nothing.
+    """
+    fields = _read(name)
+    if fields.get("claims"):  # as written: an assignment may rightly take a claim's model away
+        _check_claims(_validate(name, fields))
+    for assignment in assignments:
+        _assign(fields, *_split(assignment))
+    for key, value in {"trials": trials, "seeds": seeds, "steps": steps, **(changes or {})}.items():
+        if value is not None:
+            _assign(fields, key, value)
+    if fields.get("search") and "trials" not in fields:
+        raise UsageError(f"{name}: a search needs a number of trials; add `trials`, or --trials")
+    _embed_grammar(fields)
+    return _validate(name, fields)
+
+
+def load_settings(changes: Mapping[str, Any]) -> RunSettings:
+    """The default settings with these changes, checked as a study's are."""
+    fields = {"name": "settings", "settings": dict(changes)}
+    _embed_grammar(fields)
+    return _validate("settings", fields).settings
+
+
+def _embed_grammar(fields: dict[str, Any]) -> None:
+    settings = _section(fields, "settings")
+    if path := settings.get("grammar"):
+        settings["grammar"] = read_grammar(Path(str(path)).expanduser())
+        load_grammar(settings["grammar"])
+
+
+def _validate(name: str, fields: dict[str, Any]) -> Study:
+    try:
+        return Study.model_validate(fields)
+    except ValidationError as error:
+        raise UsageError(f"{name}: {_explain(error)}") from None
+
+
+def _check_claims(study: Study) -> None:
+    rows = variants(study, study.settings)
+    names = [row.name for row in rows] + list(yardstick_rows(study, rows))
+    for row in (row for claim in study.claims for row in (claim.model, claim.beats)):
+        if row not in names:
+            raise UsageError(
+                f"{study.name}: a claim names '{row}', which is not one of its models; "
+                f"{_suggest(row, names)}write it as the results table does"
+            )
+
+
+def _read(name: str) -> dict[str, Any]:
+    path = Path(name).expanduser()
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        known = built_in_studies()
+        encoder, _, network = name.lower().rpartition("_")
+        if name.lower() not in known and encoder in ENCODERS and network in get_args(NetworkName):
+            fields = _read("lrt_transformer" if network == "transformer" else "lrt_lstm")
+            _assign(fields, "encoder", encoder)
+            _assign(fields, "network", network)
+            return fields | {"name": name.lower(), "description": f"{encoder} with a {network}."}
+        if name.lower() not in known:
+            raise UsageError(
+                f"no study is named '{name}'; {_suggest(name, known)}`python -m tune --list` shows "
+                "them all, and a .yaml file works too"
+            )
+        path = CONFIGS / f"{name.lower()}.yaml"
+    with naming(name):
+        try:
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise UsageError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+            fields = _parse(path.read_bytes())
+        except OSError as error:
+            raise UsageError(f"{error.strerror}; give the path of a study file") from None
+        if not isinstance(fields, dict):
+            raise UsageError("a study file holds `name: value` lines; see docs/studies.md")
+    if isinstance(settings := fields.get("settings"), dict) and settings.get("grammar"):
+        settings["grammar"] = path.parent / Path(str(settings["grammar"])).expanduser()
+    return {"name": path.stem} | fields
+
+
+class _Loader(yaml.SafeLoader):
+    """Plain YAML lets the second of two equal keys win in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise UsageError(f"line {key.start_mark.line + 1} repeats {key.value}; keep one")
+            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: bytes | str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UsageError(f"line {line} is not valid YAML ({error.problem}); correct it") from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise UsageError("not valid YAML; save it as UTF-8 text") from None
+
+
+def _split(assignment: str) -> tuple[str, Any]:
+    key, equals, value = assignment.partition("=")
+    with naming(f"--set {assignment}"):
+        if not equals or not value.strip():
+            raise UsageError("write it as KEY=VALUE, such as bars=8")
+        return key.strip().lower().replace("-", "_").removeprefix("settings."), _parse(value)
+
+
+def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
+    section, dot, setting = key.partition(".")
+    if dot:
+        _section(fields, section)[setting] = value
+        if section == "sweep":
+            _remove_from_models(fields, setting)
+    elif key in Study.model_fields:
+        fields[key] = value
+    else:
+        _section(fields, "settings")[key] = value
+        # A value that the user fixes is no longer searched, swept or set per model.
+        _remove_from_models(fields, key)
+        _section(fields, "sweep").pop(key, None)
+        search = _section(fields, "search")
+        if search.pop(key, None) and not search:
+            fields["trials"] = 0
+        if key == "steps":
+            fields.pop("trial_steps", None)
+            fields.pop("minutes", None)
+
+
+def _remove_from_models(fields: dict[str, Any], setting: str) -> None:
+    models = fields.get("models")
+    for changes in models if isinstance(models, list) else []:
+        if isinstance(changes, dict):
+            changes.pop(setting, None)
+
+
+def _section(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    section = fields.setdefault(name, {})
+    if not isinstance(section, dict):
+        raise UsageError(f"{name} does not hold `name: value` lines; see docs/studies.md")
+    return section
+
+
+def _explain(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = [str(part) for part in problem["loc"]]
+    place = place[1:] if place[:1] == ["settings"] and place[1:] else place
+    if place[:1] == ["models"]:
+        return "`models` is a list of changed settings, such as [{encoder: remi, bars: [2, 4]}]"
+    if problem["type"] == "extra_forbidden":
+        name = place[-1]
+        if name in RunSettings.model_fields:
+            return f"{name} is in the wrong place; move it under `settings:`"
+        if name in Study.model_fields:
+            return f"{name} is in the wrong place; move it to the top level"
+        known = [*RunSettings.model_fields, *Study.model_fields]
+        return f"no setting is named '{name}'; {_suggest(name, known)}docs/studies.md lists them"
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not place:
+        return message
+    return f"{'.'.join(place[:2])} can't be {reprlib.repr(problem['input'])}: {message}"
+
+
+def _suggest(name: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, 1)
+    return f"did you mean {close[0]}? " if close else ""

@@ -1,0 +1,23 @@
+"""What a command tells its workers."""
+
+from dataclasses import dataclass
+
+from datamodules.corpus import Corpus
+from tune.definition.schema import Study
+from tune.planning.plan import Plan
+from tune.storage.ledger import Ledger
+from tune.storage.stores import Places
+
+
+@dataclass(frozen=True)
+class Assignment:
+    study: Study
+    corpus: Corpus
+    places: Places
+    parent_id: str
+    command_id: str
+
+    def plan(self, ledger: Ledger) -> Plan:
+        schemes = dict.fromkeys(self.study.folds)
+        folds = tuple(fold for scheme in schemes for fold in self.corpus.folds(scheme))
+        return Plan(self.study, ledger.standing(), folds)

@@ -1,0 +1,101 @@
+"""A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import psutil
+import torch
+
+from tune.definition.schema import digest
+from tune.execution.assignment import Assignment
+from tune.execution.runner import Runner
+from tune.planning import search
+from tune.planning.jobs import OUT_OF_MEMORY, Job, Outcome
+from tune.planning.plan import Plan
+from tune.storage.ledger import Ledger
+from tune.storage.recovery import close_dead
+from tune.storage.stores import Stores
+from tune.storage.tracking import LOCK_TAG, TrackedRun
+
+POLL_SECONDS = 0.5
+REPORT_SECONDS = 0.25
+
+# One death may be bad luck. A job that takes two workers with it is using up the memory.
+MAX_DEATHS = 2
+MAX_GROWTH_BYTES = 700 * 2**20
+
+
+class Worker:
+    def __init__(self, assignment: Assignment, number: int, tell: Callable[..., None]) -> None:
+        self.assignment, self.study, self.tell = assignment, assignment.study, tell
+        self.stores = Stores(assignment.places)
+        self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
+        self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
+        gpus = torch.cuda.device_count()
+        self.runner = Runner(assignment.corpus, self.study.notice, number % gpus if gpus else None)
+        # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
+        self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
+
+    def work(self) -> None:
+        """Wait for other workers' jobs too, since any of those workers may die."""
+        while not (plan := self.assignment.plan(self.ledger)).done:
+            if not any(self._try(job) for job in plan.ready_jobs()):
+                time.sleep(POLL_SECONDS)
+
+    def _try(self, job: Job) -> bool:
+        lock = f"{self.parent.id}/{job.key}"
+        with self.stores.locks.hold(lock) as held:
+            if held:
+                close_dead(self.stores, lock, self.ledger)
+                plan = self.assignment.plan(self.ledger)
+                if job.key not in plan.standing.outcomes:
+                    self._attempt(job, lock, plan)
+            return held
+
+    def _attempt(self, job: Job, lock: str, plan: Plan) -> None:
+        command_id, settings = self.assignment.command_id, job.settings
+        self.tell(job=job.key, name=job.name, share_done=0)
+        tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.network}"}
+        run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
+        trial_id = self.ledger.start(
+            job, search.distributions(self.study), run.id, lock, command_id
+        )
+        params: dict[str, Any] = {"bars": settings.bars} if job.yardstick else settings.model_dump()
+        if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
+            params["grammar"] = digest(settings.grammar)
+        fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}
+        run.log(params=params | {"seed": job.seed} | fold)
+        if plan.standing.deaths[job.key, command_id] >= MAX_DEATHS:
+            outcome = Outcome("failed", run.id, reason=OUT_OF_MEMORY)
+        else:
+            searching = job.phase == "search" and self.study.trials
+            pruner = search.Pruner(self.study, plan.known_to(job)) if searching else None
+            outcome = self.runner.run(job, run, pruner, self._reporter(job))
+        run.log(
+            tags={"outcome": outcome.state} | ({"why": outcome.reason} if outcome.reason else {})
+        )
+        run.end("FAILED" if outcome.state == "failed" else "FINISHED")
+        if not self.ledger.end(trial_id, outcome):
+            run.end("KILLED")
+        # torch neither recovers from a failed allocation nor gives back a large model's memory.
+        if outcome.reason == OUT_OF_MEMORY or _resident_bytes() > self._bytes_allowed:
+            sys.exit(0)  # the pool starts a fresh process
+        self.tell(job=None)
+
+    def _reporter(self, job: Job) -> Callable[[float], Any]:
+        due = 0.0
+
+        def report(share_done: float) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + REPORT_SECONDS
+                self.tell(job=job.key, name=job.name, share_done=share_done)
+
+        return report
+
+
+def _resident_bytes() -> int:
+    return psutil.Process().memory_info().rss

@@ -1,0 +1,162 @@
+"""Where a study is kept: the output folder, Optuna's storage and MLflow's store."""
+
+import importlib.util
+import logging
+import os
+import shutil
+import sqlite3
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import optuna
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from optuna.exceptions import StorageInternalError
+from optuna.storages import RDBStorage
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from encoders.errors import InputError, UsageError
+from tune.passwords import guard
+from tune.storage.locks import FileLocks, Locks, PostgresLocks
+
+# They log the errors that they also raise, with tracebacks and addresses.
+logging.getLogger("mlflow").setLevel(logging.CRITICAL)
+logging.getLogger("urllib3").setLevel(logging.CRITICAL)
+optuna.logging.set_verbosity(optuna.logging.CRITICAL)
+
+BUSY_TIMEOUT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Places:
+    """The addresses alone, which can be handed to a worker. Both may hold a password."""
+
+    out: Path
+    storage: str | None = field(default=None, repr=False)
+    tracking_uri: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def resolve(cls, out: Path, storage: str | None = None) -> Self:
+        tracking_uri = os.environ.get("MLFLOW_TRACKING_URI") or None
+        guard(tracking_uri or "", "MLFLOW_TRACKING_URI")
+        if storage:
+            guard(storage, "--storage")
+            _postgres_url(storage)
+        return cls(out.expanduser().resolve(), storage, tracking_uri)
+
+    @property
+    def mlflow_database(self) -> Path:
+        return self.out / "mlflow.db"
+
+    @property
+    def mlflow_uri(self) -> str:
+        return self.tracking_uri or _sqlite_url(self.mlflow_database)
+
+    @property
+    def has_mlflow_server(self) -> bool:
+        return self.mlflow_uri.startswith(("http:", "https:", "databricks"))
+
+    def require_mlflow_store(self) -> None:
+        if not self.tracking_uri and not self.mlflow_database.exists():
+            raise InputError(f"{self.out} holds no study; run one, or name its folder with --out")
+
+
+class Stores:
+    """Connections, each opened, and its database created, on first use."""
+
+    def __init__(self, places: Places) -> None:
+        self.places = places
+
+    @cached_property
+    def locks(self) -> Locks:
+        if self.places.storage:
+            return PostgresLocks(_postgres_url(self.places.storage))
+        return FileLocks(self.places.out / "locks")
+
+    @cached_property
+    def optuna(self) -> RDBStorage:
+        if not self.places.storage:
+            path = self.places.out / "optuna.db"
+            _create_database(path, RDBStorage)
+            return RDBStorage(_sqlite_url(path))
+        url = _postgres_url(self.places.storage).render_as_string(hide_password=False)
+        with self.locks.hold("tables", wait=True):
+            return RDBStorage(url, engine_kwargs={"pool_pre_ping": True})
+
+    @cached_property
+    def storage_id(self) -> str:
+        """Tells this Optuna storage from others that log to the same MLflow, by any address."""
+        with self.locks.hold("storage id", wait=True):
+            registry = optuna.create_study(
+                storage=self.optuna, study_name="groovetree", load_if_exists=True
+            )
+            if "storage_id" not in registry.user_attrs:
+                registry.set_user_attr("storage_id", uuid.uuid4().hex)
+            return registry.user_attrs["storage_id"]
+
+    @cached_property
+    def mlflow(self) -> MlflowClient:
+        if not self.places.tracking_uri:
+            _create_database(self.places.mlflow_database, MlflowClient)
+        return MlflowClient(self.places.mlflow_uri)
+
+
+@contextmanager
+def store_errors() -> Iterator[None]:
+    """Turn a full disk or an unreachable server into one line."""
+    try:
+        yield
+    except (
+        OSError,
+        sqlite3.Error,
+        SQLAlchemyError,
+        StorageInternalError,
+        MlflowException,
+    ) as error:
+        cause = error.__cause__ if isinstance(error, StorageInternalError) else error
+        reason = " ".join(str(getattr(cause, "orig", cause)).split("[SQL")[0].split())[:400]
+        raise InputError(
+            f"could not read or write the study's store ({reason}); check the disk's free space, "
+            "--out, --storage and MLFLOW_TRACKING_URI, then run the same command to go on"
+        ) from None
+
+
+def _create_database(path: Path, create_tables: Callable[[str], object]) -> None:
+    """Build it aside and move it into place, so that a kill never leaves half of the tables."""
+    if path.exists():
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        FileLock(path.parent / "locks" / f"{path.name}.lock"),
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+    ):
+        if not path.exists():
+            draft = Path(folder) / path.name
+            create_tables(_sqlite_url(draft))
+            beside = path.parent / "locks" / f"{path.name}.new"
+            Path(shutil.copyfile(draft, beside)).replace(path)
+
+
+def _sqlite_url(path: Path) -> str:
+    query = {"timeout": str(BUSY_TIMEOUT_SECONDS)}
+    return URL.create("sqlite", database=str(path), query=query).render_as_string()
+
+
+def _postgres_url(storage: str) -> URL:
+    try:
+        url = make_url(storage)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        raise UsageError("--storage takes postgresql://USER@HOST/DATABASE; on one machine, omit it")
+    if not importlib.util.find_spec("psycopg"):
+        raise UsageError("--storage needs the PostgreSQL driver: pip install 'psycopg[binary]'")
+    return url.set(drivername="postgresql+psycopg")
