@@ -1,4 +1,4 @@
-description: Which representation and network suit this data? A race at equal time, then final runs.
+description: Which representation and network suit this data? A race of short runs, then final runs.
 settings:
   bars: 8
   batch_size: 32

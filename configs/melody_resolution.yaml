@@ -1,4 +1,4 @@
-description: The melody paper's network, by time resolution and cell. Ten epochs on the folk melodies.
+description: The melody paper's network, by time resolution and cell.
 task: melodies
 settings: # for the paper's own schedule: --set learning_rate=0.0001 --steps 1750
   instrument: pitched

@@ -1,4 +1,4 @@
-description: The paper's Table 1, at its sizes. Every cell gets the same time, not the same steps.
+description: The drum paper's Table 1, at its sizes.
 settings: {head: paper, batch_size: 16, checks: 3}
 # Each cell's steps take about 40 s on one core. With a GPU: --steps 20000 --seeds 5 --set checks=20
 models:

@@ -11,6 +11,7 @@ from datamodules.loading.folder import TABLE_SUFFIXES, Folder, list_files, open_
 from datamodules.loading.label_table import MAX_TABLE_BYTES, read_table
 from datamodules.loading.listing import Columns, LabelledFile, Listing, with_one_spelling
 from datamodules.loading.notes_cache import cache_path, read_files
+from datamodules.loading.spellings import plain_label
 from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
 from encoders.reading.arrangement import ONLY
@@ -19,6 +20,7 @@ from encoders.settings import Instrument
 from encoders.text import counted
 
 SAMPLED_FILES = 25
+MAX_GIVEN_FOLDS = 20
 TABLE_FOLDERS = ("meta", "metadata", "labels", "annotations")
 
 
@@ -49,7 +51,7 @@ def collect(
         else:
             listing = list_class_folders(folder, columns)
         name += f" by {columns.label}" * bool(columns.label)
-        instrument = instrument or _instrument(listing.entries, folder)
+        instrument = instrument or _instrument(listing.labelled, folder)
         return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
 
 
@@ -60,7 +62,7 @@ def _home_of(table: Path) -> Path:
     return folder.parent if apart else folder
 
 
-def _instrument(entries: list[LabelledFile], folder: Folder) -> Instrument:
+def _instrument(labelled: list[LabelledFile], folder: Folder) -> Instrument:
     """Drums if most files have nothing else."""
 
     def has(instrument: Instrument, name: str) -> bool:
@@ -69,7 +71,7 @@ def _instrument(entries: list[LabelledFile], folder: Folder) -> Instrument:
         except InputError:
             return False
 
-    sample = [entry.file for entry in entries[:: len(entries) // SAMPLED_FILES + 1]]
+    sample = [listed.file for listed in labelled[:: len(labelled) // SAMPLED_FILES + 1]]
     pitched = {name for name in sample if has("pitched", name)}
     drums = [name for name in sample if name not in pitched and has("drums", name)]
     return "drums" if len(drums) > len(pitched) else "pitched"
@@ -79,20 +81,21 @@ def _read(
     listing: Listing, folder: Folder, instrument: Instrument, name: str, cache: Path | None
 ) -> Collection:
     listing = with_one_spelling(listing)
-    entries, skipped = listing.entries, dict(listing.skipped)
-    if any(entry.split for entry in entries):
-        skipped |= {e.file: "it has no split, and others have" for e in entries if not e.split}
-        entries = [entry for entry in entries if entry.split]
-    read, cached = read_files(folder, [entry.file for entry in entries], instrument, cache)
-    failed = {e.file: why for e, why in zip(entries, read, strict=True) if isinstance(why, str)}
+    labelled, skipped = listing.labelled, dict(listing.skipped)
+    if any(listed.split for listed in labelled):
+        skipped |= {e.file: "it has no split, and others have" for e in labelled if not e.split}
+        labelled = [listed for listed in labelled if listed.split]
+    read, cached = read_files(folder, [listed.file for listed in labelled], instrument, cache)
+    failed = {e.file: why for e, why in zip(labelled, read, strict=True) if isinstance(why, str)}
+    folds = _given_folds(labelled)
     tracks = tuple(
-        Track(entry.file, entry.label, entry.split, notes, {}, entry.group, entry.source)
-        for entry, notes in zip(entries, read, strict=True)
+        Track(e.file, e.label, e.split, notes, folds.get(e.file, {}), e.group, e.source)
+        for e, notes in zip(labelled, read, strict=True)
         if not isinstance(notes, str)
     )
     if not tracks or len(tracks) < len(failed):
         example = next((f". {file}: {why}" for file, why in (failed | skipped).items()), "")
-        raise InputError(f"only {len(tracks)} of its {len(entries)} files can be read{example}")
+        raise InputError(f"only {len(tracks)} of its {len(labelled)} files can be read{example}")
     return Collection(
         name,
         tracks,
@@ -101,6 +104,15 @@ def _read(
         files_from_cache=cached,
         spellings=listing.spellings,
     )
+
+
+def _given_folds(files: list[LabelledFile]) -> dict[str, dict[str, int]]:
+    """By file. A table's folds may have any names."""
+    named = {f.file: plain_label(f.fold) for f in files if f.fold and f.split != "test"}
+    names = sorted(set(named.values()), key=lambda name: (len(name), name))
+    if not 2 <= len(names) <= MAX_GIVEN_FOLDS:
+        return {}
+    return {file: {"take": names.index(name)} for file, name in named.items()}
 
 
 def _reading_remarks(tracks: Sequence[Track]) -> Iterator[str]:

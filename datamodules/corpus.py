@@ -9,6 +9,7 @@ import numpy as np
 from datamodules.likeness.duplicates import near_duplicates
 from datamodules.likeness.signatures import signatures
 from datamodules.loading.spellings import Spellings
+from datamodules.settings import DataSettings
 from datamodules.windows import cut_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
@@ -30,7 +31,9 @@ class Track:
     """Its fold in each scheme, such as by take. Test tracks are in none."""
     group: str = ""
     source: str = ""
-    """What made it, such as a generator."""
+    """What made it, such as a generator or a drummer."""
+    cluster: str = ""
+    """Shared by tracks that are of one group or near-duplicates, and so not independent."""
 
 
 @dataclass(frozen=True)
@@ -113,14 +116,19 @@ class Corpus(Collection):
         numbers = {track.folds[scheme] for track in self.tracks if scheme in track.folds}
         return [(scheme, number) for number in sorted(numbers)] if len(numbers) > 1 else []
 
-    def scored_windows(self, bars: int, tracks: np.ndarray, hop: int) -> np.ndarray:
-        """All of them; or, where there are very many, every few of each track."""
-        windows = self.windows(bars, tracks, hop)
-        place = np.arange(len(windows)) - np.searchsorted(windows["track"], windows["track"])
-        return windows[place % -(-len(windows) // MAX_SCORED_WINDOWS) == 0]
+    def scored_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
+        """Those that `predict` would cut. Where there are very many, they overlap less."""
+        bars, hop = settings.bars, settings.hop
+        windows = self.windows(bars, tracks, hop, settings.every_bar)
+        if len(windows) > MAX_SCORED_WINDOWS:
+            hop *= -(-len(windows) // MAX_SCORED_WINDOWS)
+            windows = self.windows(bars, tracks, hop, settings.every_bar)
+        return windows
 
-    def windows(self, bars: int, tracks: np.ndarray, hop: int = 1) -> np.ndarray:
-        windows = cut_windows([self.tracks[index].notes for index in tracks], bars, hop)
+    def windows(
+        self, bars: int, tracks: np.ndarray, hop: int = 1, every_bar: bool = False
+    ) -> np.ndarray:
+        windows = cut_windows([self.tracks[index].notes for index in tracks], bars, hop, every_bar)
         windows["track"] = tracks[windows["track"]]
         return windows
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from encoders.notes import MAX_BARS
-from encoders.settings import EncoderSettings
+from encoders.settings import EncoderSettings, Instrument
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 
@@ -14,6 +14,8 @@ class DataSettings(EncoderSettings):
     bars: int = Field(4, ge=1, le=32)
     hop: int = Field(1, ge=1, le=32)
     """Bars from one window's start to the next."""
+    every_bar: bool = True
+    """Whether scoring and predicting add the windows that it takes to leave no bar out."""
     batch_size: int = Field(64, ge=2, le=8192)
     class_balance: Chance = 0.5
     """0 draws classes as often as they occur, 1 equally often."""
@@ -33,6 +35,10 @@ class DataSettings(EncoderSettings):
     programmed: Chance = 0.0
     generated_loops: float = Field(0.0, ge=0, lt=1)
 
+    def for_instrument(self, instrument: Instrument) -> Self:
+        """The notes decide the instrument, whatever the default says."""
+        return self.model_copy(update={"instrument": instrument})
+
     @property
     def augments(self) -> bool:
         if self.instrument == "drums":
@@ -45,6 +51,6 @@ class DataSettings(EncoderSettings):
 
     @model_validator(mode="after")
     def _a_batch_fits_one_track(self) -> Self:
-        if self.augments and self.batch_size * self.bars + 2 > MAX_BARS:
-            raise ValueError(f"with augmentation, keep batch_size x bars under {MAX_BARS:,}")
+        if self.augments and self.batch_size * (self.bars + 1) + 1 > MAX_BARS:
+            raise ValueError(f"with augmentation, keep batch_size x (bars + 1) under {MAX_BARS:,}")
         return self

@@ -19,14 +19,13 @@ EVALUATION_BATCH_SIZE = 128
 
 def encode_corpus(corpus: Corpus, settings: EncoderSettings) -> EncodedTracks:
     notes, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
-    encoder = make_encoder(settings.model_copy(update={"instrument": corpus.instrument}))
-    return EncodedTracks.encode(encoder, notes, names)
+    return EncodedTracks.encode(make_encoder(settings), notes, names)
 
 
 class WindowDataModule(LightningDataModule):
     """Training batches never run out, so give the Trainer `max_steps`.
 
-    Pass `encoded` to share one encoding of the corpus between runs. `group_size` says how many
+    Pass `encoded` to share one encoding of the corpus between runs. `bucket_size` says how many
     windows are padded together, which changes speed and not results. With a `fold`, that fold is
     the validation set, the other folds are the training set, and there is no test set.
     """
@@ -37,27 +36,25 @@ class WindowDataModule(LightningDataModule):
         settings: DataSettings,
         seed: int = 0,
         encoded: EncodedTracks | None = None,
-        group_size: Callable[[int, float], int] = lambda batch_size, length: 16,
+        bucket_size: Callable[[int, float], int] = lambda batch_size, length: 16,
         fold: Fold | None = None,
     ) -> None:
         super().__init__()
-        settings = settings.model_copy(update={"instrument": corpus.instrument})
+        settings = settings.for_instrument(corpus.instrument)
         self.corpus, self.settings, self.seed = corpus, settings, seed
         self.encoded = encoded or encode_corpus(corpus, settings)
         self.spec = self.encoded.encoder.spec
         bars, hop, splits = settings.bars, settings.hop, corpus.splits(fold)
         self.windows = {"train": self._fraction(corpus.windows(bars, splits.pop("train"), hop))}
-        self.windows |= {
-            s: corpus.scored_windows(bars, tracks, hop) for s, tracks in splits.items()
-        }
+        self.windows |= {s: corpus.scored_windows(settings, tracks) for s, tracks in splits.items()}
         length = self.encoded.lengths(self.windows["train"]).mean()
-        self.group_size = group_size(settings.batch_size, length)
+        self.bucket_size = bucket_size(settings.batch_size, length)
         self._training = TrainingBatches(corpus, self.windows["train"], settings)
         self.class_weights = self._training.class_weights
-        self.steps_per_epoch = ceil(len(self.windows["train"]) / settings.batch_size)
+        self.batches_per_epoch = ceil(len(self.windows["train"]) / settings.batch_size)
 
     def train_dataloader(self) -> Iterator[Batch]:
-        return self._training.stream(self.encoded, self.group_size, self.seed)
+        return self._training.stream(self.encoded, self.bucket_size, self.seed)
 
     def val_dataloader(self) -> "SplitBatches":
         return SplitBatches(self, "validation")
@@ -84,4 +81,4 @@ class SplitBatches:
 
     def __iter__(self) -> Iterator[Batch]:
         data, labels = self.data, self.data.corpus.labels[self.windows["track"]]
-        return data.encoded.batches(self.windows, EVALUATION_BATCH_SIZE, data.group_size, labels)
+        return data.encoded.batches(self.windows, EVALUATION_BATCH_SIZE, data.bucket_size, labels)

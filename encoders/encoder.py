@@ -93,12 +93,12 @@ class Encoder(ABC):
         """How many steps `gather` gives for windows that have this many stored."""
         return steps
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
         """The values and positions of the selected steps."""
-        rows = steps.window_start + steps.index
+        rows = selection.window_start + selection.index
         values = encoded.values.take(rows, axis=0)
         if not self.spec.vocabulary:
             values = np.multiply(values, self.scale, dtype=np.float32)
         if encoded.positions is None:
-            return values, steps.index
-        return values, (encoded.positions[rows] - steps.window_seconds).astype(np.float32)
+            return values, selection.index
+        return values, (encoded.positions[rows] - selection.window_seconds).astype(np.float32)

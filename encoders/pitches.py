@@ -88,6 +88,12 @@ ROLE_OF_PITCH = np.full(128, len(ROLES) - 1, dtype=np.uint8)
 for _role, _pitches in enumerate(ROLES.values()):
     ROLE_OF_PITCH[list(_pitches)] = _role
 
+
+def _of_pitch(grouping: tuple[tuple[str, ...], ...]) -> np.ndarray:
+    number = {role: n for n, roles in enumerate(grouping) for role in roles}
+    return np.array([number[role] for role in ROLES])[ROLE_OF_PITCH]
+
+
 VOICES = (
     ("kick",),
     ("snare", "side stick", "high tom", "low tom"),
@@ -98,9 +104,20 @@ VOICES = (
 )
 """The roles that one limb or one player has."""
 
-VOICE_OF_PITCH = np.array(
-    [next(n for n, voice in enumerate(VOICES) if role in voice) for role in ROLES]
-)[ROLE_OF_PITCH]
+VOICE_OF_PITCH = _of_pitch(VOICES)
+
+
+SECTIONS = (
+    ("kick",),
+    ("snare", "side stick"),
+    ("closed hi-hat", "open hi-hat"),
+    ("hi-hat pedal",),
+    ("ride", "bell"),
+    ("crash", "high tom", "low tom", "hand drum", "shaker"),
+)
+"""The roles that keep time, and then the rest."""
+
+SECTION_OF_DRUM = _of_pitch(SECTIONS)[list(DRUM_NAMES)]
 
 
 def drum_name(pitch: int) -> str:

@@ -52,9 +52,9 @@ def encode(
 
     chosen = load_settings(settings | {"encoder": encoder})
     notes = read(source, instrument=settings.get("instrument"))
-    chosen = chosen.model_copy(update={"instrument": notes.instrument})
+    chosen = chosen.for_instrument(notes.instrument)
     track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
-    return track.arrays(cut_windows([notes], chosen.bars, chosen.hop))
+    return track.arrays(cut_windows([notes], chosen.bars, chosen.hop, chosen.every_bar))
 
 
 def load_corpus(
@@ -76,7 +76,7 @@ def inspect(data: str | Path | Corpus) -> dict[str, Any]:
     """Classes, near-duplicates and shortcuts, as `groovetree inspect --json` has them."""
     from datamodules.inspection.findings import inspect_corpus
 
-    return inspect_corpus(load_corpus(data) if isinstance(data, str | Path) else data)
+    return inspect_corpus(load_corpus(data) if isinstance(data, str | Path) else data).model_dump()
 
 
 def run_study(
@@ -91,13 +91,12 @@ def run_study(
     **settings: Any,
 ) -> dict[str, Any]:
     """Run or resume a study, and return what `--json` prints. `settings` are as for `--set`."""
+    from datamodules.loading.listing import Columns
     from tune import study as running
     from tune.definition.study_files import load_study
 
-    columns = {"columns.label": label, "columns.group": group, "columns.split": split}
-    return running.run_study(
-        load_study(str(study), changes=settings | columns), data, Path(out), jobs
-    )
+    loaded = load_study(str(study), (), settings, Columns(label=label, group=group, split=split))
+    return running.as_json(*running.run_study(loaded, data, Path(out), jobs))
 
 
 def load_model(model: str | Path = "drums", *, out: str | Path = "mlruns") -> SavedModel:
@@ -134,7 +133,8 @@ def evaluate(
     from datamodules.loading.listing import Columns
     from groovetree.evaluation import evaluate_model
 
-    return evaluate_model(_loaded(model), data, Columns(label=label, split=split), on)
+    columns = Columns(label=label, split=split)
+    return evaluate_model(_loaded(model), data, columns, on).model_dump()
 
 
 def _loaded(model: str | Path | SavedModel) -> SavedModel:

@@ -10,7 +10,7 @@ from cyclopts import App, Parameter, validators
 
 from encoders.errors import InputError, UsageError
 from groovetree import api
-from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file
+from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file, writing
 from tune.plain_text import aligned, printable
 from tune.terminal import check_folder, note, note_skipped, run_command
 
@@ -78,7 +78,8 @@ def predict(
             note(f"The picture shows the first {MOST_FILES} files.")
         read = partial(api.read, instrument=loaded.settings.instrument, track=track)
         with output_file(plot) as draft:
-            plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], draft)
+            key = plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], draft)
+        _note_key(key)
     return int(len(answered) < len(predictions))
 
 
@@ -114,11 +115,14 @@ def evaluate(
     out
         The folder that a run id's study was run with.
     """
-    from groovetree.evaluation import evaluation_as_text
+    from datamodules.loading.listing import Columns
+    from groovetree.display.evaluation_text import evaluation_as_text
+    from groovetree.evaluation import evaluate_model
 
-    result = api.evaluate(api.load_model(model, out=out), data, on=on, label=label, split=split)
-    note_skipped(result["skipped"], "--json lists them all")
-    print(json.dumps(result, indent=1) if as_json else evaluation_as_text(result))
+    columns = Columns(label=label, split=split)
+    result = evaluate_model(api.load_model(model, out=out), data, columns, on)
+    note_skipped(result.skipped, "--json lists them all")
+    print(json.dumps(result.model_dump(), indent=1) if as_json else evaluation_as_text(result))
 
 
 @app.command
@@ -149,12 +153,13 @@ def inspect(
     as_json
         Print the findings as JSON.
     """
-    from datamodules.inspection.findings import sections, warnings
+    from datamodules.inspection.findings import inspect_corpus
+    from datamodules.inspection.wording import sections, warnings
 
     corpus = api.load_corpus(data, label=label, group=group, split=split, instrument=instrument)
-    findings = api.inspect(corpus)
+    findings = inspect_corpus(corpus)
     if as_json:
-        print(json.dumps(findings, indent=1))
+        print(json.dumps(findings.model_dump(), indent=1))
         return
     for section in sections(findings):
         print(*map(printable, [section.heading.upper(), *section.lines]), sep="\n", end="\n\n")
@@ -218,7 +223,8 @@ def parse(
         from groovetree.display.tree_plot import plot_trees
 
         with output_file(plot) as draft:
-            plot_trees(notes, trees, draft, file.name, first_bar)
+            key = plot_trees(notes, trees, draft, file.name, first_bar)
+        _note_key(key)
     if midi:
         with output_file(midi) as draft:
             write_midi(trees.quantise(notes), draft)
@@ -256,6 +262,23 @@ def melodies(*files: Path, to: Path, bars: Count = 16) -> int:
 
 
 @app.command
+def demo(folder: Path, /) -> None:
+    """Write generated grooves to try the other commands on, with a folder for each style.
+
+    Parameters
+    ----------
+    folder
+        Where they go. No other file there is replaced.
+    """
+    from datamodules.builtin.demo_grooves import write_demo_folders
+
+    check_folder(folder, "demo")
+    with writing(folder):
+        count = write_demo_folders(folder)
+    print(printable(f"{count} generated grooves are in {folder}"))
+
+
+@app.command
 def report(*studies: str, out: Path = Path("mlruns")) -> None:
     """Redraw studies' reports from MLflow, without training, and print each page's path.
 
@@ -266,14 +289,10 @@ def report(*studies: str, out: Path = Path("mlruns")) -> None:
     out
         The folder that the studies were run with.
     """
-    from tune.report.stored import stored_results
-    from tune.report.writer import write_report
-    from tune.storage.stores import Places, Stores, store_errors
+    from tune.study import redraw_reports
 
-    stores = Stores(Places.resolve(out))
-    with store_errors():
-        for results in stored_results(stores, studies):
-            print(write_report(results, stores))
+    for page in redraw_reports(out, studies):
+        print(page, flush=True)
 
 
 @app.command
@@ -295,6 +314,11 @@ def ui(
     from tune.storage.stores import Places
 
     serve(Places.resolve(out), port)
+
+
+def _note_key(lines: list[str]) -> None:
+    if lines:
+        note(f"In the picture, {'; '.join(lines)}.")
 
 
 def main() -> None:

@@ -1,9 +1,10 @@
 """Finding a model by a shipped one's name, by a path, or by an MLflow run's id."""
 
 import re
+import tempfile
 from pathlib import Path
 
-from encoders.errors import InputError, UsageError
+from encoders.errors import UsageError
 from lightning_modules.saved_model import SavedModel
 
 SHIPPED = Path(__file__).parent / "models"
@@ -24,21 +25,13 @@ def find_model(wanted: str, out: Path) -> SavedModel:
 
 
 def _of_run(run_id: str, out: Path) -> SavedModel:
-    """A study's parent run stands for its first model."""
-    from tune.planning.jobs import MODEL_FILE  # MLflow takes seconds to import
+    """A study's parent run stands for the model that it chose."""
+    from tune.scoring.stored_runs import StoredRuns  # MLflow takes seconds to import
     from tune.storage.stores import Places, Stores, store_errors
-    from tune.storage.tracking import RESULTS_FILE, TrackedRun
 
-    stores = Stores(Places.resolve(out))
-    stores.places.require_mlflow_store()
-    with store_errors():
-        run = TrackedRun(stores.mlflow, run_id)
-        if RESULTS_FILE in (files := run.artifact_names()):
-            return _of_run(run.read_json(RESULTS_FILE)["results"][0]["run_ids"][0], out)
-        if MODEL_FILE not in files:
-            raise InputError(
-                f"no run {run_id} with a model is in MLflow; use the id of a final run or of a "
-                "finished study, and name its folder with --out"
-            )
-        with run.downloaded(MODEL_FILE) as path:
-            return SavedModel.load(path)
+    places = Places.resolve(out)
+    places.require_mlflow_store()
+    with store_errors(places), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, run_id)
+        path.write_bytes(StoredRuns(Stores(places)).model_file(run_id))
+        return SavedModel.load(path)

@@ -9,11 +9,13 @@ import torch
 import torch.nn.functional as F
 from lightning import LightningModule
 from torch import Tensor
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler, StepLR
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torchmetrics import MeanMetric
-from torchmetrics.classification import BinaryAUROC, MulticlassF1Score
+from torchmetrics.classification import BinaryAUROC, MulticlassConfusionMatrix
 
 from datamodules.batching.batches import Batch
+from lightning_modules.f1 import macro_f1
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
 
@@ -35,16 +37,16 @@ class Classifier(LightningModule):
         network: Network,
         settings: TrainingSettings,
         class_weights: Tensor,
-        steps_per_epoch: int,
+        batches_per_epoch: int,
     ) -> None:
         super().__init__()
-        self.network, self.settings, self.steps_per_epoch = network, settings, steps_per_epoch
+        self.network, self.settings, self.batches_per_epoch = network, settings, batches_per_epoch
         self.result = copy.deepcopy(network) if settings.average_weights else network
         self.register_buffer("class_weights", class_weights.float())
         # The checks that are switched off would make a GPU wait at every step.
         self.train_loss = MeanMetric(nan_strategy="disable")
         self.validation_loss = MeanMetric(nan_strategy="disable")
-        self.validation_f1 = MulticlassF1Score(len(class_weights), validate_args=False)
+        self.confusion = MulticlassConfusionMatrix(len(class_weights), validate_args=False)
         self.validation_auc = BinaryAUROC(validate_args=False) if len(class_weights) == 2 else None
 
     def forward(self, batch: Batch) -> Tensor:
@@ -79,15 +81,17 @@ class Classifier(LightningModule):
         loss = F.cross_entropy(logits, batch.labels, reduction="none")
         # A class that a fold never trains on has no weight, and may be all that is held out.
         self.validation_loss.update(loss, self.class_weights[batch.labels].clamp(min=1e-6))
-        self.validation_f1.update(logits, batch.labels)
+        self.confusion.update(logits, batch.labels)
         if self.validation_auc is not None:
             self.validation_auc.update(logits.softmax(1)[:, 1], batch.labels)
 
     def on_validation_epoch_end(self) -> None:
-        for name in ("train_loss", "validation_loss", "validation_f1", "validation_auc"):
+        for name in ("train_loss", "validation_loss", "validation_auc"):
             if (metric := getattr(self, name)) is not None:
                 self.log(name, metric.compute())
                 metric.reset()
+        self.log("validation_f1", macro_f1(self.confusion.compute().cpu().numpy()))
+        self.confusion.reset()
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, index: int) -> Batch:
         return batch.to(device)
@@ -99,12 +103,15 @@ class Classifier(LightningModule):
             weight_decay=self.settings.weight_decay,
             fused=True,
         )
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, self.rate_factor)
+        schedule: LRScheduler
+        if self.settings.schedule == "epochs":
+            schedule = StepLR(optimizer, self.batches_per_epoch * self.settings.decay_epochs)
+        else:
+            schedule = LambdaLR(optimizer, self._one_cycle)
         return [optimizer], [{"scheduler": schedule, "interval": "step"}]
 
-    def rate_factor(self, step: int) -> float:
-        if self.settings.schedule == "epochs":
-            return 0.1 ** (step // self.steps_per_epoch // self.settings.decay_epochs)
+    def _one_cycle(self, step: int) -> float:
+        """A straight rise and a cosine fall. torch's OneCycleLR has one shape for both."""
         done = min((step + 0.5) / self.settings.steps, 1)
         if done < WARM_UP_SHARE:
             return done / WARM_UP_SHARE

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.callbacks import EarlyStopping
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from datamodules.window_datamodule import WindowDataModule
@@ -43,10 +44,13 @@ def fit(
 
     A `blind` run is validated only at its end, so that those windows can pick nothing.
     """
-    module = Classifier(network, settings, torch.tensor(data.class_weights), data.steps_per_epoch)
+    module = Classifier(network, settings, torch.tensor(data.class_weights), data.batches_per_epoch)
     monitor = _Monitor(module.result, settings, on_step, should_stop)
+    callbacks: list[Callback] = [monitor]
+    if settings.patience:
+        callbacks.append(EarlyStopping("validation_f1", patience=settings.patience, mode="max"))
     by_epoch = settings.schedule == "epochs"
-    interval = data.steps_per_epoch if by_epoch else math.ceil(settings.steps / settings.checks)
+    interval = data.batches_per_epoch if by_epoch else math.ceil(settings.steps / settings.checks)
     trainer = Trainer(
         accelerator="cpu" if gpu is None else "cuda",
         devices=1 if gpu is None else [gpu],
@@ -55,7 +59,7 @@ def fit(
         limit_train_batches=settings.steps,
         val_check_interval=settings.steps if blind else min(interval, settings.steps),
         num_sanity_val_steps=0,
-        callbacks=[monitor],
+        callbacks=callbacks,
         logger=False,
         enable_checkpointing=False,
         enable_progress_bar=False,
@@ -67,7 +71,7 @@ def fit(
 
 
 class _Monitor(Callback):
-    """Keeps the best weights in memory, and ends the run when it is done, stuck or unwanted."""
+    """Keeps the best weights in memory, and ends the run when it is done or unwanted."""
 
     def __init__(
         self,
@@ -97,10 +101,5 @@ class _Monitor(Callback):
         best = max(earlier.validation_f1 for earlier in self.checks)
         if check.validation_f1 >= best or self.settings.keep == "last":
             self.best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
-        if self.should_stop(check) or self._out_of_patience():
+        if self.should_stop(check):
             trainer.should_stop = True
-
-    def _out_of_patience(self) -> bool:
-        scores = [check.validation_f1 for check in self.checks]
-        since_best = len(scores) - 1 - scores.index(max(scores))
-        return self.settings.patience is not None and since_best >= self.settings.patience

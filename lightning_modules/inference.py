@@ -16,9 +16,9 @@ def predict_windows(network: Network, tracks: EncodedTracks, windows: np.ndarray
     probabilities = torch.empty(len(windows), network.class_count)
     length = tracks.lengths(windows).mean()
     size = int(np.clip(BATCH_STEPS / length, *BATCH_SIZES))
-    group_size = network.group_size(size, length)
+    bucket_size = network.bucket_size(size, length)
     network.eval()
     with torch.no_grad():
-        for batch in tracks.batches(windows, size, group_size):
+        for batch in tracks.batches(windows, size, bucket_size):
             probabilities[batch.order] = network(batch.to(device)).softmax(1).cpu()
     return probabilities.numpy()

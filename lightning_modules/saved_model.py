@@ -69,7 +69,8 @@ class SavedModel:
     def predict_windows(self, tracks: Sequence[Notes]) -> tuple[np.ndarray, np.ndarray]:
         """The tracks' windows, and for each the probabilities of `classes`."""
         encoded = EncodedTracks.encode(self.encoder, tracks, ["the track"] * len(tracks))
-        windows = cut_windows(tracks, self.settings.bars, self.settings.hop)
+        settings = self.settings
+        windows = cut_windows(tracks, settings.bars, settings.hop, settings.every_bar)
         return windows, predict_windows(self.network, encoded, windows)
 
     def has_seen(self, tracks: Sequence[Notes]) -> list[bool]:
@@ -81,12 +82,15 @@ class SavedModel:
         ]
 
     def save(self, path: Path) -> None:
+        path.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
         seen = torch.tensor(sorted(self.seen_tracks), dtype=torch.int64)
         signed = torch.from_numpy(self.seen_signatures.view(np.uint8).copy())
         about = self.description.model_copy(update={"version": FORMAT_VERSION})
         metadata = {_METADATA_KEY: about.model_dump_json()}
         tensors = self.network.state_dict() | {_SEEN_KEY: seen, _SIGNATURES_KEY: signed}
-        path.write_bytes(safetensors.torch.save(tensors, metadata))
+        return safetensors.torch.save(tensors, metadata)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -102,6 +106,9 @@ class SavedModel:
                 signed = np.empty(0, SIGNATURE)
                 if about.version > 1:
                     signed = tensors.pop(_SIGNATURES_KEY).numpy().view(SIGNATURE).reshape(-1)
+                else:  # it answered, and was scored, without the bars that its hops left over
+                    settings = about.settings.model_copy(update={"every_bar": False})
+                    about = about.model_copy(update={"settings": settings})
                 network = Network(
                     make_encoder(about.settings).spec, about.settings, len(about.classes)
                 )

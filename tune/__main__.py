@@ -58,7 +58,7 @@ def tune(
     steps
         Training steps of each run.
     jobs
-        Runs at a time. By default, what cores and memory allow.
+        Runs at a time. By default, what cores and memory allow. 0 trains in this process.
     assignments
         KEY=VALUE changes a setting, such as bars=8. May be repeated.
     storage
@@ -69,6 +69,7 @@ def tune(
         List the built-in studies.
     """
     # Imported here, so that --help and a mistyped option answer at once.
+    from datamodules.loading.listing import Columns
     from encoders.registry import ENCODERS
     from lightning_modules.settings import NetworkName
     from tune.definition.study_files import built_in_studies, load_study
@@ -82,21 +83,17 @@ def tune(
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
-    if jobs is not None and jobs < 1:
-        raise UsageError("--jobs must be 1 or more")
-    columns = {"columns.label": label, "columns.group": group, "columns.split": split}
-    loaded = load_study(study, assignments or (), trials, seeds, steps, columns)
+    changes = {"trials": trials, "seeds": seeds, "steps": steps}
+    columns = Columns(label=label, group=group, split=split)
+    loaded = load_study(study, assignments or (), changes, columns)
 
-    from tune.report.tables import print_results
-    from tune.study import run_study
+    from tune import study as running
+    from tune.report.exports import as_text
 
-    results = run_study(loaded, data, out, jobs, storage)
-    if as_json:
-        print(json.dumps(results, indent=2))
-    else:
-        print_results(results)
-    sys.stdout.flush()
-    note(f"Report: {results['report']}")
+    results, report = running.run_study(loaded, data, out, jobs, storage)
+    text = json.dumps(running.as_json(results, report), indent=2) if as_json else as_text(results)
+    print(text, flush=True)
+    note(f"Report: {report}")
     note(f"Open the runs in MLflow: {_how_to_open(out)}")
 
 

@@ -2,25 +2,32 @@
 
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from datamodules.corpus import Corpus
 from datamodules.sources import load_corpus
-from encoders.errors import InputError
+from encoders.errors import InputError, UsageError
 from tune.definition.schema import Study
 from tune.execution.assignment import Assignment
+from tune.execution.in_process import InProcess
 from tune.execution.pool import WorkerPool, default_worker_count
 from tune.execution.progress import StudyProgress
 from tune.planning.adapting import adapt, wanted_instrument
+from tune.planning.code_version import code_digest
 from tune.planning.cost import Estimator
-from tune.planning.jobs import OUT_OF_MEMORY
+from tune.planning.jobs import MODEL_FILE, OUT_OF_MEMORY, Job
 from tune.planning.plan import Plan
 from tune.planning.samples import Samples
-from tune.report.writer import write_report
-from tune.scoring.results import record_results
+from tune.report.parent_run import log_report, log_results, log_series
+from tune.report.writer import draw_report, write_report
+from tune.scoring.recommendation import recommend
+from tune.scoring.results import Results
+from tune.scoring.scorer import Scorer
+from tune.scoring.stored_runs import StoredRuns
+from tune.storage.artifacts import DamagedArtifactError, read_artifact
 from tune.storage.ledger import Ledger
 from tune.storage.recovery import close_all_dead
 from tune.storage.stores import Places, Stores, store_errors
@@ -36,47 +43,70 @@ def run_study(
     out: Path = Path("mlruns"),
     jobs: int | None = None,
     storage: str | None = None,
-) -> dict[str, Any]:
-    """Train whatever the study still lacks, and return its results."""
+) -> tuple[Results, Path]:
+    """Train whatever the study still lacks. Returns its results and its report's page."""
     check_folder(out, "--out")
+    if jobs is not None and jobs < 0:
+        raise UsageError("--jobs must be 0 or more")
     stores = Stores(Places.resolve(out, storage))
-    workers = min(jobs or default_worker_count(), study.most_at_once)
+    workers = min(default_worker_count() if jobs is None else jobs, study.most_at_once)
     command_id = uuid.uuid4().hex
-    with WorkerPool(workers) as pool:
+    with WorkerPool(workers) if workers else InProcess() as pool:
         corpus = load_corpus(data, study.columns, wanted_instrument(study), study.task)
         _introduce(study, corpus)
         if storage and not stores.places.tracking_uri:
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
-        samples = Samples(corpus)
-        study = adapt(study, corpus, Estimator(samples))
-        with store_errors(), _parent_run(stores, study, samples, command_id) as parent:
+        estimator, code, runs = Estimator(Samples(corpus)), code_digest(), StoredRuns(stores)
+        study = adapt(study, corpus, estimator)
+        with (
+            store_errors(stores.places),
+            _parent_run(stores, study, corpus, code, command_id) as parent,
+        ):
             ledger = Ledger(stores.optuna, study.name, parent.id)
-            assignment = Assignment(study, corpus, stores.places, parent.id, command_id)
-            _forget_lost_runs(assignment, ledger, parent)
+            assignment = Assignment(study, corpus, stores.places, parent.id, command_id, code)
+            _forget_lost_runs(assignment, ledger, runs)
             try:
-                plan = _train(pool, assignment, ledger, Estimator(samples))
+                plan = _train(pool, assignment, ledger, estimator)
             finally:
                 pool.stop()
-            results = record_results(plan, corpus, parent, stores, command_id)
-            return results | {"report": str(write_report(results, stores))}
+            results = Scorer(plan, corpus, runs).results(parent.id)
+            results.recommendation = recommend(results)
+            with stores.locks.hold(f"{parent.id}/results", wait=True):
+                log_results(stores, parent, study, results)
+                log_series(results, parent, command_id)
+                report = draw_report(results, runs)
+                log_report(stores, parent, report)
+                return results, write_report(results, report, stores.places.out)
+
+
+def redraw_reports(out: Path, wanted: Sequence[str]) -> Iterator[Path]:
+    """From what MLflow holds, without training."""
+    runs = StoredRuns(Stores(Places.resolve(out)))
+    with store_errors(runs.stores.places):
+        for parent in runs.finished_parents(wanted):
+            results = runs.results(parent)
+            runs.place_models(results)
+            yield write_report(results, draw_report(results, runs), runs.stores.places.out)
+
+
+def as_json(results: Results, report: Path) -> dict[str, Any]:
+    return results.model_dump() | {"report": str(report)}
 
 
 @contextmanager
 def _parent_run(
-    stores: Stores, study: Study, samples: Samples, command_id: str
+    stores: Stores, study: Study, corpus: Corpus, code: str, command_id: str
 ) -> Iterator[TrackedRun]:
     """The study's parent run, closed on the way out together with whatever died under it."""
-    # This encodes a few tracks, so the workers also find the parser already compiled.
-    identity = study.identity(samples.fingerprint(study))
     with stores.locks.hold(command_id):
         close_all_dead(stores)
-        parent = open_parent(stores, study, samples.corpus, identity, lock=command_id)
+        parent = open_parent(stores, study, corpus, code, lock=command_id)
         try:
             yield parent
         except BaseException as error:
             stopped = isinstance(error, KeyboardInterrupt)
             # The store itself may be what failed. Then the next command does the closing.
-            with suppress(InputError), store_errors():
+            with suppress(InputError), store_errors(stores.places):
                 close_all_dead(stores)
                 parent.end("KILLED" if stopped else "FAILED")
             if stopped:
@@ -86,21 +116,37 @@ def _parent_run(
         parent.end()
 
 
-def _forget_lost_runs(assignment: Assignment, ledger: Ledger, parent: TrackedRun) -> None:
+def _forget_lost_runs(assignment: Assignment, ledger: Ledger, runs: StoredRuns) -> None:
     """Have runs done again that lacked memory, or that the results need and MLflow has lost."""
     for job, outcome in assignment.plan(ledger).history():
         if outcome.reason == OUT_OF_MEMORY:
             ledger.forget(job, outcome)
-    plan, client = assignment.plan(ledger), parent.client
-    kept = find_runs(client, experiment_ids(client), {PARENT_TAG: parent.id})
+    plan, client = assignment.plan(ledger), runs.stores.mlflow
+    kept = find_runs(client, experiment_ids(client), {PARENT_TAG: assignment.parent_id})
     kept_ids = {run.info.run_id for run in kept}
     for job in plan.scoring_jobs():
-        ended = plan.standing.outcomes.get(job.key)
-        if ended and (ended.reason == OUT_OF_MEMORY or ended.run_id not in kept_ids):
+        if not (ended := plan.standing.outcomes.get(job.key)):
+            continue
+        if ended.reason == OUT_OF_MEMORY or ended.run_id not in kept_ids:
+            ledger.forget(job, ended)
+        elif ended.state == "complete" and not _is_whole(job, ended.run_id, runs):
+            note(f"A file of {job.name} is damaged or missing, so that run is trained again.")
             ledger.forget(job, ended)
 
 
-def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger, estimator: Estimator) -> Plan:
+def _is_whole(job: Job, run_id: str, runs: StoredRuns) -> bool:
+    try:
+        runs.predictions(run_id)
+        if job.phase == "final":
+            read_artifact(runs.stores, runs.run(run_id), MODEL_FILE)
+    except DamagedArtifactError:
+        return False
+    return True
+
+
+def _train(
+    pool: WorkerPool | InProcess, assignment: Assignment, ledger: Ledger, estimator: Estimator
+) -> Plan:
     plan = assignment.plan(ledger)
     if plan.done:
         note("Every run was done before.")
@@ -119,7 +165,7 @@ def _train(pool: WorkerPool, assignment: Assignment, ledger: Ledger, estimator: 
 
 def _introduce(study: Study, corpus: Corpus) -> None:
     sizes = " / ".join(str(len(tracks)) for tracks in corpus.splits().values())
-    cached = f", {corpus.files_from_cache} read from the cache" * bool(corpus.files_from_cache)
+    cached = f", {corpus.files_from_cache} read from the cache" if corpus.files_from_cache else ""
     tracks = f"{len(corpus.tracks)} tracks ({sizes}) of {', '.join(corpus.classes)}"
     note(f"{study.name} on {corpus.name}: {tracks}{cached}.")
     for remark in corpus.remarks:

@@ -20,6 +20,8 @@ from encoders.settings import Instrument
 
 NOTE_COLUMNS = ("window", *COLUMNS)
 _JUST_INSIDE = 1e-3
+_SPARE_NOTE = {"pitch": 42, "velocity": 64, "duration_beats": 0.1, "sustained_beats": 0.1}
+_SPARE_NOTE_LEAD_BEATS = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,16 +60,19 @@ class Excerpts:
     def to_track(self) -> tuple[Notes, np.ndarray]:
         """One track with the excerpts end to end, and its windows.
 
-        A spare bar before them takes early notes. One after them, with a note, ends the track.
+        Before each, and at the end, is a spare bar with one note that is always the same. So no
+        encoder can tell what a window's neighbours are.
         """
-        played = self.bars[:, :, 2] > 0
-        kinds = np.vstack([(4, 4, 4), self.bars[played], (4, 4, 4)])
+        counts = (self.bars[:, :, 2] > 0).sum(1)
+        spaced = np.concatenate([self.bars[:, :1], self.bars], 1)
+        kinds = np.vstack([spaced[spaced[:, :, 2] > 0], self.bars[-1, 0]])
         lines = np.append(0, np.cumsum(kinds[:, 2]))
         windows = np.zeros(len(self), WINDOW)
-        windows["end_bar"], windows["bpm"] = 1 + np.cumsum(played.sum(1)), self.bpm
-        windows["first_bar"] = windows["end_bar"] - played.sum(1)
+        windows["end_bar"], windows["bpm"] = np.cumsum(counts + 1), self.bpm
+        windows["first_bar"] = windows["end_bar"] - counts
         starts, beats = lines[windows["first_bar"]], self.beats[self.window]
-        tempo = TempoMap(np.append(0, starts[1:]), self.bpm)
+        spare = np.append(0, windows["end_bar"])
+        tempo = TempoMap(lines[spare[:-1]], self.bpm)
         windows["start_seconds"] = tempo.seconds(starts)
 
         cut_short = kinds[:, 2] != 4 * kinds[:, 0] / kinds[:, 1]
@@ -83,8 +88,10 @@ class Excerpts:
             "sustained_beats": np.minimum(self.sustained_beats, beats - onset),
             "velocity": np.rint(self.velocity).clip(1, MAX_VELOCITY),
         }
-        columns = {name: np.append(column, column[0]) for name, column in columns.items()}
-        columns["onset_beats"][-1] = lines[-2] + 1
+        filler = {name: np.full(len(spare), _SPARE_NOTE.get(name, 0)) for name in COLUMNS}
+        filler["onset_beats"] = np.maximum(lines[spare + 1] - _SPARE_NOTE_LEAD_BEATS, lines[spare])
+        filler["is_drum"] += self.instrument == "drums"
+        columns = {name: np.append(columns[name], filler[name]) for name in COLUMNS}
         notes = Notes.arrange(
             **columns, tempo=tempo, metres=tuple(metres), instrument=self.instrument
         )

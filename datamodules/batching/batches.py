@@ -1,8 +1,8 @@
 """Batches with almost no padding.
 
-A batch's windows are sorted by length and cut into small groups, each padded to its own longest.
-All groups lie end to end in one array of steps. Layers that work step by step run on that array
-at once; attention and recurrence run on each group's view of it.
+A batch's windows are sorted by length and cut into small buckets, each padded to its own longest.
+All buckets lie end to end in one array of steps. Layers that work step by step run on that array
+at once; attention and recurrence run on each bucket's view of it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,20 +31,20 @@ class Batch:
     bpm: Tensor  # (windows,)
     labels: Tensor  # (windows,)
     order: Tensor  # (windows,) each window's place in the list that was asked for
-    groups: tuple[tuple[int, int], ...]  # (windows, padded length) of each group
-    shortest: tuple[int, ...]  # the shortest real length in each group
+    buckets: tuple[tuple[int, int], ...]  # (windows, padded length) of each bucket
+    shortest: tuple[int, ...]  # the shortest real length in each bucket
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def grouped(self, steps: Tensor) -> list[Tensor]:
-        """View (steps, ...) as one (windows, length, ...) per group."""
-        parts = steps.split([windows * length for windows, length in self.groups])
-        return [part.unflatten(0, shape) for part, shape in zip(parts, self.groups, strict=True)]
+        """View (steps, ...) as one (windows, length, ...) per bucket."""
+        parts = steps.split([windows * length for windows, length in self.buckets])
+        return [part.unflatten(0, shape) for part, shape in zip(parts, self.buckets, strict=True)]
 
     def padded(self, steps: Tensor) -> Tensor:
         """(steps, ...) as (windows, longest, ...). Mask it with `padded(real)`."""
-        return pad_sequence([row for group in self.grouped(steps) for row in group], True)
+        return pad_sequence([row for bucket in self.grouped(steps) for row in bucket], True)
 
     def to(self, device: torch.device) -> "Batch":
         moved: dict[str, Any] = {
@@ -75,23 +75,23 @@ class EncodedTracks:
         return self.encoder.window_lengths(end - start)
 
     def batch(
-        self, windows: np.ndarray, group_size: int, labels: np.ndarray | None = None
+        self, windows: np.ndarray, bucket_size: int, labels: np.ndarray | None = None
     ) -> Batch:
         """Gather windows in one step. `labels` has one class per window."""
         lengths = self.lengths(windows)
         order = np.argsort(lengths, kind="stable")
         windows, lengths = windows[order], lengths[order]
-        groups = tuple(
-            (len(group), _round_up(int(group[-1])))
-            for group in np.split(lengths, range(group_size, len(windows), group_size))
+        buckets = tuple(
+            (len(bucket), _round_up(int(bucket[-1])))
+            for bucket in np.split(lengths, range(bucket_size, len(windows), bucket_size))
         )
-        padded = np.repeat([length for _, length in groups], [count for count, _ in groups])
+        padded = np.repeat([length for _, length in buckets], [count for count, _ in buckets])
         first_steps = np.cumsum(padded) - padded
         index = np.arange(padded.sum()) - first_steps.repeat(padded)
         last_index = (lengths - 1).repeat(padded)
         real, window = index <= last_index, np.arange(len(windows)).repeat(padded)
         start, end = self._ranges(windows)
-        steps = Selection(
+        selection = Selection(
             np.minimum(index, last_index),  # padding repeats the last step, and is masked
             real,
             window,
@@ -99,7 +99,7 @@ class EncodedTracks:
             end.repeat(padded),
             windows["start_seconds"].repeat(padded),
         )
-        values, positions = self.encoder.gather(self.encoded, steps)
+        values, positions = self.encoder.gather(self.encoded, selection)
         arrays = {
             "values": values,
             "positions": positions,
@@ -113,16 +113,16 @@ class EncodedTracks:
             "order": order,
         }
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        return Batch(groups=groups, shortest=tuple(lengths[::group_size].tolist()), **tensors)
+        return Batch(buckets=buckets, shortest=tuple(lengths[::bucket_size].tolist()), **tensors)
 
     def batches(
-        self, windows: np.ndarray, size: int, group_size: int, labels: np.ndarray | None = None
+        self, windows: np.ndarray, size: int, bucket_size: int, labels: np.ndarray | None = None
     ) -> Iterator[Batch]:
         """Every window once, in batches of similar lengths. `order` refers to `windows`."""
         by_length = np.argsort(self.lengths(windows), kind="stable")
         for chosen in np.split(by_length, range(size, len(windows), size)):
             batch = self.batch(
-                windows[chosen], group_size, None if labels is None else labels[chosen]
+                windows[chosen], bucket_size, None if labels is None else labels[chosen]
             )
             yield replace(batch, order=torch.from_numpy(chosen)[batch.order])
 

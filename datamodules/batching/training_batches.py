@@ -36,18 +36,18 @@ class TrainingBatches:
         weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
 
-    def stream(self, encoded: EncodedTracks, group_size: int, seed: int) -> Iterator[Batch]:
+    def stream(self, encoded: EncodedTracks, bucket_size: int, seed: int) -> Iterator[Batch]:
         settings, windows = self.settings, self._windows
         random = np.random.default_rng([seed, 1])
         source = ExcerptSource(self._tracks, windows) if settings.augments else None
         for chosen in draw_batches(self._probabilities, settings.batch_size, random):
             labels = self._labels[windows["track"][chosen]]
             if source is None:
-                yield encoded.batch(windows[chosen], group_size, labels)
+                yield encoded.batch(windows[chosen], bucket_size, labels)
                 continue
             generated = chosen >= self._real_count
             notes, varied = augment(
                 source.cut(chosen), labels, generated, settings, random
             ).to_track()
             track = EncodedTracks.encode(encoded.encoder, [notes], ["a training batch"])
-            yield track.batch(varied, group_size, labels)
+            yield track.batch(varied, bucket_size, labels)

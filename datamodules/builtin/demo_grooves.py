@@ -3,6 +3,7 @@
 It shows that the pipeline works without a download. It says nothing about real drumming.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from datamodules.augmentation.programmed_loops import play_pattern
 from datamodules.builtin.groove import STYLES, TABLE
 from datamodules.loading.label_table import write_table
-from encoders.midi import write_midi
+from encoders.errors import UsageError
+from encoders.midi import midi_bytes, write_midi
 from encoders.notes import Notes, TempoMap
 
 KICK, SIDE_STICK, SNARE, HI_HAT, PEDAL, TOM, RIDE, BELL = 36, 37, 38, 42, 44, 48, 51, 53
@@ -22,32 +24,52 @@ PATTERNS = {
     "latin": {BELL: "x.xo?.xo", SIDE_STICK: "X..X..X...X..X..", KICK: "x..ox..o", TOM: "..?...??"},
     "rock": {HI_HAT: "XxXxXxXx", SNARE: ".X.X", KICK: "X?.?X?.?"},
 }
+DRUMMERS = (1, 7, 3, 5, 1, 7, 8, 2, 1, 7, 3, 4, 1, 7, 8, 6)
 TRACKS_PER_STYLE = {"train": 10, "validation": 3, "test": 3}
 
 
 def write_demo_grooves(folder: Path) -> None:
+    rows = []
+    for row, notes in _grooves():
+        write_midi(notes, folder / str(row["midi_filename"]))
+        rows.append(row)
+    write_table(rows, folder / TABLE)
+
+
+def write_demo_folders(folder: Path) -> int:
+    """The same grooves with a folder per style. Returns how many there are."""
+    files = {
+        folder / str(row["style"]) / str(row["midi_filename"]): midi_bytes(notes)
+        for row, notes in _grooves()
+    }
+    for path, content in files.items():
+        if path.exists() and path.read_bytes() != content:
+            raise UsageError(f"{path} exists and would be lost; name another folder")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return len(files)
+
+
+def _grooves() -> Iterator[tuple[dict[str, object], Notes]]:
+    """Each with its row of Groove's table."""
     random = np.random.default_rng(0)
     splits = [split for split, count in TRACKS_PER_STYLE.items() for _ in range(count)]
-    rows: list[dict[str, object]] = []
     for style in STYLES:
         for number, split in enumerate(splits):
             bpm, bars = int(random.integers(80, 140)), int(random.integers(8, 17))
-            file = f"{style}_{number}.mid"
-            write_midi(_play(style, bpm, bars, random), folder / file)
-            rows.append(
-                {
-                    "drummer": f"drummer{(1, 7, 3, 5)[number % 4]}",
-                    "session": f"session{number}",
-                    "style": style,
-                    "bpm": bpm,
-                    "beat_type": "beat",
-                    "time_signature": "4-4",
-                    "midi_filename": file,
-                    "duration": round(bars * 240 / bpm, 3),
-                    "split": split,
-                }
-            )
-    write_table(rows, folder / TABLE)
+            row = {
+                "drummer": f"drummer{DRUMMERS[number % len(DRUMMERS)]}",
+                "session": f"session{number}",
+                "style": style,
+                "bpm": bpm,
+                "beat_type": "beat",
+                "time_signature": "4-4",
+                "midi_filename": f"{style}_{number}.mid",
+                "duration": round(bars * 240 / bpm, 3),
+                "split": split,
+            }
+            yield row, _play(style, bpm, bars, random)
 
 
 def _play(style: str, bpm: int, bars: int, random: np.random.Generator) -> Notes:

@@ -144,4 +144,5 @@ def _number(row: dict[str, str], column: str) -> float:
 def _track(folder: Folder, file: str, row: dict[str, str], folds: dict[str, int]) -> Track:
     with naming(file):
         notes = parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums")
-    return Track(file, _style(row), row["split"], notes, folds)
+    take = " ".join(map(str, _take(row)))
+    return Track(file, _style(row), row["split"], notes, folds, source=row["drummer"], cluster=take)

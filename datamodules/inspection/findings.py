@@ -1,192 +1,91 @@
-"""What to know about a corpus before trusting a score on it: as facts, and as tables and text."""
+"""The facts that `inspect` finds. Their fields are the keys of its JSON."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+from pydantic import BaseModel, ConfigDict, Field
 
-from datamodules.corpus import SPLITS, Corpus
-from datamodules.inspection.shortcuts import find_shortcuts
-from datamodules.likeness.duplicates import SAME
-
-Findings = dict[str, Any]
-FEWEST_SCORED_TRACKS = 2
-LISTED = 10
-SAME_MUSIC = 0.95  # the similarity from which two labels can hardly both be right
+from datamodules.corpus import SPLITS, Corpus, Track
+from datamodules.inspection.shortcuts import Shortcut, find_shortcuts
+from encoders.settings import Instrument
 
 
-@dataclass(frozen=True)
-class Section:
-    heading: str
-    lines: list[str]
-    rows: list[list[str]] = field(default_factory=list)
-    """A table. The first row is its header."""
+class ClassFacts(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    name: str = Field(alias="class")
+    tracks: dict[str, int]
+    bars: dict[str, float]
+    median_bpm: float
+    metres: dict[str, int]
+
+
+class Pair(BaseModel):
+    tracks: list[str]
+    splits: list[str]
+    labels: list[str]
+    similarity: float
+
+
+class Findings(BaseModel):
+    data: str
+    instrument: Instrument
+    tracks: int
+    remarks: list[str]
+    classes: list[ClassFacts]
+    lost_classes: dict[str, str] = {}
+    skipped: dict[str, str]
+    near_duplicates: list[Pair]
+    groups_across_splits: list[str]
+    tracks_across_folds: int = 0
+    """Those whose group or copy is in another of the folds that the table gives."""
+    shortcuts: list[Shortcut]
 
 
 def inspect_corpus(corpus: Corpus) -> Findings:
-    tracks, classes = corpus.tracks, []
-    for number, name in enumerate(corpus.classes):
-        own = [tracks[index] for index in np.flatnonzero(corpus.labels == number)]
-        metres = Counter(m for track in own for m in dict.fromkeys(map(str, track.notes.metres)))
-        bars = np.percentile([track.notes.bar_count for track in own], [0, 50, 100])
-        classes.append(
-            {
-                "class": name,
-                "tracks": {split: sum(t.split == split for t in own) for split in SPLITS},
-                "bars": dict(zip(("least", "median", "most"), bars.tolist(), strict=True)),
-                "median_bpm": float(np.median([track.notes.mean_bpm for track in own])),
-                "metres": dict(metres.most_common()),
-            }
-        )
-    splits_of = defaultdict(set)
-    for track in (track for track in tracks if track.group):
-        splits_of[track.group.casefold()].add(track.split)
-    return {
-        "data": corpus.name,
-        "instrument": corpus.instrument,
-        "tracks": len(tracks),
-        "remarks": list(corpus.remarks),
-        "classes": classes,
-        "lost_classes": corpus.lost_classes,
-        "skipped": corpus.skipped,
-        "near_duplicates": [
-            {
-                "tracks": [tracks[one].name, tracks[other].name],
-                "splits": [tracks[one].split, tracks[other].split],
-                "labels": [tracks[one].label, tracks[other].label],
-                "similarity": round(similarity, 3),
-            }
+    tracks = corpus.tracks
+    of_class, splits_of, folds_of = defaultdict(list), defaultdict(set), defaultdict(set)
+    folded = [track for track in tracks if "take" in track.folds]
+    for track in tracks:
+        of_class[track.label].append(track)
+        if track.group:
+            splits_of[track.group.casefold()].add(track.split)
+    for track in folded:
+        folds_of[track.cluster].add(track.folds["take"])
+    return Findings(
+        data=corpus.name,
+        instrument=corpus.instrument,
+        tracks=len(tracks),
+        remarks=list(corpus.remarks),
+        classes=[_class_facts(name, of_class[name]) for name in corpus.classes],
+        lost_classes=corpus.lost_classes,
+        skipped=corpus.skipped,
+        near_duplicates=[
+            _pair([tracks[one], tracks[other]], similarity)
             for one, other, similarity in corpus.pairs.tolist()
         ],
-        "groups_across_splits": sorted(name for name, own in splits_of.items() if len(own) > 1),
-        "shortcuts": find_shortcuts(corpus),
-    }
-
-
-def warnings(findings: Findings) -> list[str]:
-    """What may make a score misleading."""
-    lines = []
-    for shortcut in (shortcut for shortcut in findings["shortcuts"] if shortcut["alarm"]):
-        lines.append(
-            f"Shortcut: {shortcut['cue']} alone guesses the label with a balanced accuracy of "
-            f"{shortcut['balanced_accuracy']:.2f}, where chance is {_chance(findings):.2f}. "
-            "A model may learn that in place of the music."
-        )
-    if leaking := _leaking_tracks(findings):
-        lines.append(
-            f"Leak: {leaking} of the validation and test tracks have a near-duplicate in "
-            "another split, so scores may be too high."
-        )
-    if groups := findings["groups_across_splits"]:
-        lines.append(
-            f"Leak: the given split cuts through {len(groups)} of the groups, such as {groups[0]}. "
-            "--split none makes one that does not."
-        )
-    if clashes := [pair for pair in _clashes(findings) if pair["similarity"] >= SAME_MUSIC]:
-        names = {name for pair in clashes for name in pair["tracks"]}
-        lines.append(
-            f"Same music, different labels: {len(names):,} tracks, such as "
-            f"{' and '.join(_each_with(clashes[0], 'labels'))}. Check their labels."
-        )
-    if lost := findings.get("lost_classes"):  # stored results may lack it
-        reasons = [f"{label} {reason}" for label, reason in lost.items()]
-        more = f"; and {len(lost) - LISTED} more" if len(lost) > LISTED else ""
-        lines.append(
-            f"Lost classes, which no model will know: {'; '.join(reasons[:LISTED])}{more}."
-        )
-    small = [
-        row["class"]
-        for row in findings["classes"]
-        if min(row["tracks"]["validation"], row["tracks"]["test"]) < FEWEST_SCORED_TRACKS
-    ]
-    if small:
-        lines.append(
-            f"Too small to score, with under {FEWEST_SCORED_TRACKS} validation or test tracks: "
-            f"{', '.join(small)}."
-        )
-    return lines
-
-
-def sections(findings: Findings) -> list[Section]:
-    found = [_classes(findings), _duplicates(findings), _shortcuts(findings)]
-    if skipped := findings["skipped"]:
-        rows = [["file", "reason"], *map(list, skipped.items())]
-        found.append(
-            Section("Left out", [f"Files or rows that can't be used: {len(skipped):,}."], rows)
-        )
-    return found
-
-
-def _chance(findings: Findings) -> float:
-    return 1 / len(findings["classes"])
-
-
-def _leaks(findings: Findings) -> list[dict[str, Any]]:
-    return [pair for pair in findings["near_duplicates"] if len(set(pair["splits"])) > 1]
-
-
-def _clashes(findings: Findings) -> list[dict[str, Any]]:
-    return [pair for pair in findings["near_duplicates"] if len(set(pair["labels"])) > 1]
-
-
-def _each_with(pair: dict[str, Any], fact: str) -> list[str]:
-    return [f"{name} ({own})" for name, own in zip(pair["tracks"], pair[fact], strict=True)]
-
-
-def _leaking_tracks(findings: Findings) -> int:
-    """Not every pair of many copies is listed, so a track shares the partners of its copies."""
-    pairs = findings["near_duplicates"]
-    split_of = {t: s for pair in pairs for t, s in zip(pair["tracks"], pair["splits"], strict=True)}
-    copies = DisjointSet(split_of)
-    for pair in pairs:
-        if pair["similarity"] == SAME:
-            copies.merge(*pair["tracks"])
-    reached = defaultdict(set)
-    for pair in pairs:
-        for name in pair["tracks"]:
-            reached[copies[name]].update(pair["splits"])
-    return sum(split != "train" and len(reached[copies[t]]) > 1 for t, split in split_of.items())
-
-
-def _classes(findings: Findings) -> Section:
-    rows = [["class", *SPLITS, "bars: least, median, most", "median bpm", "tracks by metre"]]
-    for row in findings["classes"]:
-        metres = [f"{metre}: {count}" for metre, count in row["metres"].items()]
-        rows.append(
-            [
-                row["class"],
-                *map(str, row["tracks"].values()),
-                ", ".join(f"{bars:.0f}" for bars in row["bars"].values()),
-                f"{row['median_bpm']:.0f}",
-                ", ".join(metres[:4] + ["..."] * (len(metres) > 4)),
-            ]
-        )
-    music = "drums" if findings["instrument"] == "drums" else "pitched music"
-    summary = f"{findings['tracks']:,} tracks of {music} in {len(rows) - 1} classes."
-    return Section("Classes", [summary, *findings["remarks"]], rows)
-
-
-def _duplicates(findings: Findings) -> Section:
-    pairs, leaks = findings["near_duplicates"], _leaks(findings)
-    clashes = len(_clashes(findings))
-    counts = (
-        f"Pairs: {len(pairs):,}. Across splits: {len(leaks):,}. With different labels: {clashes:,}."
-    )
-    shown = (leaks or pairs)[:LISTED]
-    rows = [[*_each_with(pair, "splits"), f"{pair['similarity']:.2f}"] for pair in shown]
-    header = ["closest across splits" if leaks else "closest", "and", "similarity"]
-    return Section(
-        "Near-duplicates", [counts if pairs else "None."], [header, *rows] if rows else []
+        groups_across_splits=sorted(name for name, own in splits_of.items() if len(own) > 1),
+        tracks_across_folds=sum(len(folds_of[track.cluster]) > 1 for track in folded),
+        shortcuts=find_shortcuts(corpus),
     )
 
 
-def _shortcuts(findings: Findings) -> Section:
-    rows = [["from this alone", "balanced accuracy", "verdict"]]
-    for shortcut in findings["shortcuts"]:
-        exposed = f": gives away {', '.join(shortcut['gives_away'])}" * bool(shortcut["gives_away"])
-        verdict = f"SHORTCUT{exposed}" if shortcut["alarm"] else "no alarm"
-        rows.append([shortcut["cue"], f"{shortcut['balanced_accuracy']:.2f}", verdict])
-    chance = f"How well the label can be guessed. Chance is {_chance(findings):.2f}."
-    return Section("Shortcuts", [chance], rows)
+def _class_facts(name: str, tracks: list[Track]) -> ClassFacts:
+    metres = Counter(m for track in tracks for m in dict.fromkeys(map(str, track.notes.metres)))
+    bars = np.percentile([track.notes.bar_count for track in tracks], [0, 50, 100])
+    return ClassFacts(
+        name=name,
+        tracks={split: sum(track.split == split for track in tracks) for split in SPLITS},
+        bars=dict(zip(("least", "median", "most"), bars.tolist(), strict=True)),
+        median_bpm=float(np.median([track.notes.mean_bpm for track in tracks])),
+        metres=dict(metres.most_common()),
+    )
+
+
+def _pair(tracks: list[Track], similarity: float) -> Pair:
+    return Pair(
+        tracks=[track.name for track in tracks],
+        splits=[track.split for track in tracks],
+        labels=[track.label for track in tracks],
+        similarity=round(similarity, 3),
+    )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from datamodules.corpus import Corpus
 from encoders.notes import Notes
@@ -13,6 +14,13 @@ ALARM_DEVIATIONS = 3
 GIVEN_AWAY = 0.9  # the precision and the recall at which one class alone raises the alarm
 GIVEN_AWAY_TRACKS = 10
 FINEST_GRID = 48  # per beat: every written note value is on it, and no human playing
+
+
+class Shortcut(BaseModel):
+    cue: str
+    balanced_accuracy: float
+    gives_away: list[str]
+    alarm: bool
 
 
 def _off_grid(notes: Notes) -> list[float]:
@@ -36,7 +44,7 @@ CUES: dict[str, Callable[[Notes], list[Any]]] = {
 }
 
 
-def find_shortcuts(corpus: Corpus) -> list[dict[str, Any]]:
+def find_shortcuts(corpus: Corpus) -> list[Shortcut]:
     """For each cue, a small tree's mean recall over the classes, on the folds by take."""
     from sklearn.tree import DecisionTreeClassifier  # slow to import
 
@@ -71,11 +79,11 @@ def find_shortcuts(corpus: Corpus) -> list[dict[str, Any]]:
         exposed &= sizes <= len(labels) / 2  # always guessing a dominant class is no feat
         accuracy = float((right / sizes).mean())
         found.append(
-            {
-                "cue": cue,
-                "balanced_accuracy": accuracy,
-                "gives_away": [corpus.classes[number] for number in np.flatnonzero(exposed)],
-                "alarm": bool(accuracy >= threshold or exposed.any()),
-            }
+            Shortcut(
+                cue=cue,
+                balanced_accuracy=accuracy,
+                gives_away=[corpus.classes[number] for number in np.flatnonzero(exposed)],
+                alarm=bool(accuracy >= threshold or exposed.any()),
+            )
         )
-    return sorted(found, key=lambda shortcut: -shortcut["balanced_accuracy"])
+    return sorted(found, key=lambda shortcut: -shortcut.balanced_accuracy)

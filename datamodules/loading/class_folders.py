@@ -17,11 +17,11 @@ def list_class_folders(folder: Folder, columns: Columns) -> Listing:
     if not any(paths.values()):
         found = "its files are in no class folders" if paths else "it has no MIDI or MusicXML files"
         raise InputError(f"{found}; give each class a folder, or add a labels.csv with file,label")
-    entries, skipped, inner = [], {}, defaultdict(set)
+    labelled, skipped, inner = [], {}, defaultdict(set)
     for name, folders in paths.items():
         splits = list(filter(None, map(_split_of, folders))) * (not columns.split)
         if classes := [unicodedata.normalize("NFC", f) for f in folders if not _split_of(f)]:
-            entries.append(LabelledFile(name, classes[0], *splits[:1]))
+            labelled.append(LabelledFile(name, classes[0], *splits[:1]))
             inner[classes[0]].update(classes[1:2])
         else:
             skipped[name] = "it is in no class folder"
@@ -33,7 +33,7 @@ def list_class_folders(folder: Folder, columns: Columns) -> Listing:
         )
     if tables := sorted(n for n in folder.names if n.lower().endswith((*TABLE_SUFFIXES, ".xlsx"))):
         remarks.append(f"{tables[0]} is not used. If it has the labels, give its path, as CSV.")
-    return Listing(entries, skipped, tuple(remarks))
+    return Listing(labelled, skipped, tuple(remarks))
 
 
 def _split_of(folder_name: str) -> str:

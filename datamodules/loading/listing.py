@@ -32,11 +32,12 @@ class LabelledFile:
     split: str = ""
     group: str = ""
     source: str = ""
+    fold: str = ""
 
 
 @dataclass(frozen=True)
 class Listing:
-    entries: list[LabelledFile]
+    labelled: list[LabelledFile]
     skipped: dict[str, str]
     """The reason for each file or row that can't be used."""
     remarks: tuple[str, ...]
@@ -47,11 +48,11 @@ class Listing:
 
 def with_one_spelling(listing: Listing) -> Listing:
     """Each class under one name, with remarks on how its labels were read."""
-    spellings = find_spellings([*(e.label for e in listing.entries), *listing.skipped_labels])
+    spellings = find_spellings([*(e.label for e in listing.labelled), *listing.skipped_labels])
     name_of = {label: name for name, written in spellings.items() for label in written}
     return replace(
         listing,
-        entries=[replace(entry, label=name_of[entry.label]) for entry in listing.entries],
+        labelled=[replace(listed, label=name_of[listed.label]) for listed in listing.labelled],
         remarks=(*listing.remarks, *spelling_remarks(spellings)),
         spellings=spellings,
     )

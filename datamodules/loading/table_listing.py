@@ -20,7 +20,7 @@ FILE_COLUMNS = (
 LABEL_COLUMNS = ("label", "labels", "class", "target")
 LIKELY_LABEL_COLUMNS = ("genre", "style", "category", "composer")
 SPLIT_COLUMNS, GROUP_COLUMNS = ("split", "subset"), ("group",)
-SOURCE_COLUMNS = ("source", "generator")
+SOURCE_COLUMNS, FOLD_COLUMNS = ("source", "generator"), ("fold",)
 USUAL_TABLES = ("labels", "label", "info", "metadata")
 
 _MONTH = "(jan|janv|feb|févr|mar|mrz|apr|avr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez|déc)"
@@ -66,14 +66,18 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     splits = _optional(table, columns.split, split_columns)
     groups = _optional(table, columns.group, GROUP_COLUMNS)
     sources = _optional(table, None, SOURCE_COLUMNS)
-    known = {file_column, *split_columns, *GROUP_COLUMNS, *SOURCE_COLUMNS}
+    # Folds belong to a split, so a new split gets new ones.
+    folds = _optional(table, NO_COLUMN if columns.split or columns.group else None, FOLD_COLUMNS)
+    known = {file_column, *split_columns, *GROUP_COLUMNS, *SOURCE_COLUMNS, *FOLD_COLUMNS}
     label_column = _label_column(table, columns.label, known)
     labels = table.column(label_column)
     files = _FileFinder([name for name in folder.names if is_music(name)])
-    entries: dict[str, LabelledFile] = {}
+    labelled: dict[str, LabelledFile] = {}
     skipped, mentioned, skipped_labels = {}, set(), []
-    rows = zip(table.rows, table.column(file_column), labels, splits, groups, sources, strict=True)
-    for (line, _), written, label, split, group, source in rows:
+    rows = zip(
+        table.rows, table.column(file_column), labels, splits, groups, sources, folds, strict=True
+    )
+    for (line, _), written, label, split, group, source, fold in rows:
         if _DATE.fullmatch(label.lower()):
             raise InputError(
                 f"the label '{label}' on line {line} is a date, which is what spreadsheets make of "
@@ -96,25 +100,32 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
                 "or --split none"
             )
         else:
-            entry = LabelledFile(found[0], label, SPLIT_NAMES.get(split.lower(), ""), group, source)
-            earlier = entries.setdefault(entry.file, entry)
-            if _meaning(earlier) != _meaning(entry):
+            listed = LabelledFile(
+                found[0], label, SPLIT_NAMES.get(split.lower(), ""), group, source, fold
+            )
+            earlier = labelled.setdefault(listed.file, listed)
+            if _meaning(earlier) != _meaning(listed):
                 raise InputError(f"line {line} lists {written} again with other values; remove one")
-    if not entries or len(entries) < len(skipped):
+    if not labelled or len(labelled) < len(skipped):
         example = next((f", such as {name}: {why}" for name, why in skipped.items()), "")
         raise InputError(
-            f"only {len(entries)} of its {len(table.rows)} rows have a file and a label{example}; "
+            f"only {len(labelled)} of its {len(table.rows)} rows have a file and a label{example}; "
             "keep the table beside its files, with paths from there"
         )
     unlisted = dict.fromkeys(sorted(files.names - mentioned), "it is not in the table")
-    skipped = {name: reason for name, reason in skipped.items() if name not in entries}
+    skipped = {name: reason for name, reason in skipped.items() if name not in labelled}
     remark = f"The labels are the table's column {label_column}."
-    listed = [entries[file] for file in sorted(entries)]
-    return Listing(listed, skipped | unlisted, (remark,), tuple(skipped_labels))
+    in_order = [labelled[file] for file in sorted(labelled)]
+    return Listing(in_order, skipped | unlisted, (remark,), tuple(skipped_labels))
 
 
-def _meaning(entry: LabelledFile) -> tuple[str, ...]:
-    return plain_label(entry.label), entry.split, entry.group.casefold(), entry.source.casefold()
+def _meaning(listed: LabelledFile) -> tuple[str, ...]:
+    return (
+        plain_label(listed.label),
+        listed.split,
+        listed.group.casefold(),
+        listed.source.casefold(),
+    )
 
 
 def _columns_of_splits(table: Table) -> list[str]:

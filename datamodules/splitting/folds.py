@@ -33,20 +33,31 @@ def balanced_folds(
     return [fold_of[group] for group in groups]
 
 
-def folds_by_source(sources: Sequence[str], labels: Sequence[str]) -> list[int] | None:
+def folds_by_source(
+    sources: Sequence[str], labels: Sequence[str], clusters: Sequence[int]
+) -> list[int | None] | None:
     """A fold for each source, such as a generator, of the one class that has several.
 
-    The other classes' tracks are dealt out at random. None unless exactly one class has several.
+    None unless exactly one class has several. A cluster goes whole to the fold of its source, or
+    else to a random one. Where it has several sources, it goes with one, and the others' tracks are
+    in no fold: they would bring either their source or their cluster to both sides.
     """
-    of_class = defaultdict(set)
+    of_class, of_cluster = defaultdict(set), defaultdict(set)
     for source, label in zip(sources, labels, strict=True):
         of_class[label].add(source)
     varied = [label for label, found in of_class.items() if len(found) > 1]
     if len(varied) != 1:
         return None
-    names, random = sorted(of_class[varied[0]]), np.random.default_rng(0)
-    dealt = (random.permutation(len(labels)) % len(names)).tolist()
+    names = sorted(of_class[varied[0]])
+    own = [names.index(s) if c == varied[0] else None for s, c in zip(sources, labels, strict=True)]
+    for cluster, fold in zip(clusters, own, strict=True):
+        of_cluster[cluster].update([] if fold is None else [fold])
+    dealt = np.random.default_rng(0).permutation(len(of_cluster)).tolist()
+    fold_of = {}
+    for (cluster, folds), draw in zip(of_cluster.items(), dealt, strict=True):
+        choices = sorted(folds) or range(len(names))
+        fold_of[cluster] = choices[draw % len(choices)]
     return [
-        names.index(source) if label == varied[0] else fold
-        for source, label, fold in zip(sources, labels, dealt, strict=True)
+        fold_of[cluster] if fold in (None, fold_of[cluster]) else None
+        for cluster, fold in zip(clusters, own, strict=True)
     ]

@@ -1,7 +1,7 @@
 """From anyone's labelled tracks to a corpus with a split and folds that don't leak."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from datamodules.corpus import SPLITS, Collection, Corpus, Track
 from datamodules.likeness.duplicates import SAME, among, near_duplicates
 from datamodules.splitting.folds import balanced_folds, folds_by_source
 from encoders.errors import InputError
+from encoders.text import counted
 
 SHARES = {"train": 0.7, "validation": 0.15, "test": 0.15}
 # A chain of loose likenesses could join a whole class, and leave nothing to score it on.
@@ -22,16 +23,16 @@ def split_collection(collection: Collection) -> Corpus:
     """A given split is kept. What it lacks, or all of it, is made from the training tracks."""
     tracks = list(collection.tracks)
     pairs = near_duplicates([track.notes for track in tracks])
-    groups = _groups(tracks, pairs)
+    clusters = _clusters(tracks, pairs)
     given = {track.split for track in tracks} - {""}
     made = [split for split in SPLITS if split == "train" or split not in given]
     free = [n for n, track in enumerate(tracks) if track.split in ("", "train")]
     shares = [SHARES[split] for split in made]
-    chosen = _fold_numbers([tracks[n] for n in free], groups[free], shares)
+    chosen = _fold_numbers([tracks[n] for n in free], clusters[free], shares)
     for number, split in zip(free, chosen, strict=True):
         tracks[number] = replace(tracks[number], split=made[split])
 
-    too_small = _too_small(tracks, groups, is_made=not given)
+    too_small = _too_small(tracks, clusters, is_made=not given)
     unread = sorted(collection.spellings.keys() - {track.label for track in tracks})
     lost = dict.fromkeys(unread, "has no file that can be used") | too_small
     kept = [n for n, track in enumerate(tracks) if track.label not in too_small]
@@ -45,12 +46,13 @@ def split_collection(collection: Collection) -> Corpus:
             f"The {' and '.join(made[1:])} tracks were drawn{' from train' * bool(given)} by "
             "class, keeping groups and near-duplicates together."
         )
+    folded = _with_folds([tracks[n] for n in kept], clusters[kept])
     return Corpus(
         collection.name,
-        _with_folds([tracks[n] for n in kept], groups[kept]),
+        folded,
         collection.caveat,
         collection.skipped | left_out,
-        (*collection.remarks, *remarks),
+        (*collection.remarks, *remarks, *_fold_remarks(folded)),
         collection.files_from_cache,
         collection.spellings,
         lost,
@@ -58,8 +60,16 @@ def split_collection(collection: Collection) -> Corpus:
     )
 
 
-def _groups(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
-    """A number for each track's group, in a seeded random order."""
+def with_clusters(tracks: Sequence[Track]) -> Sequence[Track]:
+    """For tracks that are scored without being split."""
+    if all(track.cluster for track in tracks):
+        return tracks
+    clusters = _clusters(tracks, near_duplicates([track.notes for track in tracks]))
+    return [replace(track, cluster=str(n)) for track, n in zip(tracks, clusters, strict=True)]
+
+
+def _clusters(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
+    """A number for each track's group, joined by near-duplicates, in a seeded random order."""
     joined = DisjointSet(range(len(tracks)))
     first_of: dict[str, int] = {}
     for number, track in enumerate(tracks):
@@ -75,16 +85,16 @@ def _groups(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
     return rank[[joined[number] for number in range(len(tracks))]]
 
 
-def _fold_numbers(tracks: Sequence[Track], groups: np.ndarray, *shares: list[float]) -> list[int]:
+def _fold_numbers(tracks: Sequence[Track], clusters: np.ndarray, *shares: list[float]) -> list[int]:
     labels = [track.label for track in tracks]
-    return balanced_folds(groups.tolist(), labels, [1] * len(tracks), *shares)
+    return balanced_folds(clusters.tolist(), labels, [1] * len(tracks), *shares)
 
 
-def _too_small(tracks: Sequence[Track], groups: np.ndarray, is_made: bool) -> dict[str, str]:
+def _too_small(tracks: Sequence[Track], clusters: np.ndarray, is_made: bool) -> dict[str, str]:
     """The classes that can't be both learnt and scored, with the reason."""
     of_class, trained = defaultdict(set), {t.label for t in tracks if t.split == "train"}
-    for track, group in zip(tracks, groups.tolist(), strict=True):
-        of_class[track.label].add(group)
+    for track, cluster in zip(tracks, clusters.tolist(), strict=True):
+        of_class[track.label].add(cluster)
     reasons = {}
     for label, own in sorted(of_class.items()):
         if is_made and len(own) < len(SPLITS):
@@ -97,14 +107,34 @@ def _too_small(tracks: Sequence[Track], groups: np.ndarray, is_made: bool) -> di
     return reasons
 
 
-def _with_folds(tracks: list[Track], groups: np.ndarray) -> tuple[Track, ...]:
+def _with_folds(tracks: list[Track], clusters: np.ndarray) -> tuple[Track, ...]:
+    """Given folds are kept, if every track outside the test split has one."""
     inside = [number for number, track in enumerate(tracks) if track.split != "test"]
     folded = [tracks[number] for number in inside]
-    schemes = {"take": _fold_numbers(folded, groups[inside])}
-    by_source = folds_by_source([t.source for t in folded], [t.label for t in folded])
-    if by_source and max(by_source) < MAX_SOURCES:
+    given = [track.folds.get("take") for track in folded]
+    schemes: dict[str, Sequence[int | None]] = {
+        "take": _fold_numbers(folded, clusters[inside]) if None in given else given
+    }
+    sources, labels = [t.source for t in folded], [t.label for t in folded]
+    by_source = folds_by_source(sources, labels, clusters[inside].tolist())
+    if by_source and max(fold or 0 for fold in by_source) < MAX_SOURCES:
         schemes["generator"] = by_source
-    for place, number in enumerate(inside):
-        folds = {scheme: numbers[place] for scheme, numbers in schemes.items()}
-        tracks[number] = replace(tracks[number], folds=folds)
-    return tuple(tracks)
+    folds: dict[int, dict[str, int]] = defaultdict(dict)
+    for scheme, numbers in schemes.items():
+        for number, fold in zip(inside, numbers, strict=True):
+            if fold is not None:
+                folds[number][scheme] = fold
+    return tuple(
+        replace(track, folds=folds[number], cluster=str(clusters[number]))
+        for number, track in enumerate(tracks)
+    )
+
+
+def _fold_remarks(tracks: Sequence[Track]) -> Iterator[str]:
+    inside = [track for track in tracks if track.split != "test"]
+    without = sum("generator" not in track.folds for track in inside)
+    if 0 < without < len(inside):
+        yield (
+            f"The folds by generator leave out {counted(without, 'track')} whose group or "
+            "near-duplicate is from another generator."
+        )

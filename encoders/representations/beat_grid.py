@@ -47,12 +47,13 @@ class BeatGrid(Encoder):
         values[step, 2 * self.cells + (step - bar_starts[:-1].repeat(beats)) % PLACES] = _FULL
         return Encoded(values, bar_starts)
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
-        values, positions = super().gather(encoded, steps)
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+        values, positions = super().gather(encoded, selection)
         velocity, presence = values[:, : self.cells], values[:, self.cells : 2 * self.cells]
         loudness, hits = (
-            np.bincount(steps.window, part.sum(1) * steps.real) for part in (velocity, presence)
+            np.bincount(selection.window, part.sum(1) * selection.real)
+            for part in (velocity, presence)
         )
         gain = MEAN_VELOCITY * hits / np.maximum(loudness, 1e-6)
-        velocity *= gain[steps.window, None].astype(np.float32)
+        velocity *= gain[selection.window, None].astype(np.float32)
         return values, positions

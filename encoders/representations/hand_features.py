@@ -6,19 +6,17 @@ from itertools import combinations
 import numpy as np
 
 from encoders.notes import MAX_VELOCITY, Notes
-from encoders.pitches import DRUM_NAMES, DRUM_OF_PITCH
+from encoders.pitches import DRUM_NAMES, DRUM_OF_PITCH, SECTION_OF_DRUM, SECTIONS
 from encoders.representations.note_context_layout import LENGTHS, LONGEST_INTERVAL
 
 SIXTEENTHS, TWELFTHS = 16, 12
-KICK, SNARE, HI_HAT, RIDE = (36,), (37, 38, 40), (22, 26, 42, 46), (51, 53, 59)
-DRUM_GROUPS = (KICK, SNARE, HI_HAT, (44,), RIDE)  # and one more for all other drums
 COMPARED_BARS = 8
 _BAR_PAIRS = np.array(list(combinations(range(COMPARED_BARS), 2))).T
 _BAR_KEY = 2**24  # above every key within a bar
 
 
 def window_features(tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
-    """A row per window, which ends with its tempo."""
+    """A row per window."""
     describe = {"drums": _drum_features, "pitched": _pitched_features, "all": _both_features}[
         tracks[0].instrument
     ]
@@ -28,7 +26,7 @@ def window_features(tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
         describe(tracks[track], own["first_bar"], own["end_bar"]).astype(np.float32)
         for track, own in zip(used, np.split(windows[order], starts[1:]), strict=True)
     ]
-    return np.c_[np.concatenate(parts)[np.argsort(order)], windows["bpm"]]
+    return np.concatenate(parts)[np.argsort(order)]
 
 
 def _both_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarray:
@@ -36,15 +34,12 @@ def _both_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarr
 
 
 def _drum_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """Per bar: each drum's hits, and each group's velocity by sixteenth and twelfth of a beat."""
+    """Per bar: each drum's hits, and each section's velocity by sixteenth and twelfth of a beat."""
     drum = DRUM_OF_PITCH[notes.pitch]
-    group_of_drum = np.full(len(DRUM_NAMES), len(DRUM_GROUPS))
-    for number, pitches in enumerate(DRUM_GROUPS):
-        group_of_drum[DRUM_OF_PITCH[list(pitches)]] = number
     beat = notes.onset_beats - notes.bar_lines_beats[notes.bar]
-    grid = np.zeros((notes.bar_count, len(DRUM_GROUPS) + 1, SIXTEENTHS + TWELFTHS))
+    grid = np.zeros((notes.bar_count, len(SECTIONS), SIXTEENTHS + TWELFTHS))
     for place in (np.rint(beat * 4) % SIXTEENTHS, SIXTEENTHS + np.rint(beat * 12) % TWELFTHS):
-        cells = (notes.bar, group_of_drum[drum], place.astype(int))
+        cells = (notes.bar, SECTION_OF_DRUM[drum], place.astype(int))
         np.add.at(grid, cells, notes.is_drum * notes.velocity / MAX_VELOCITY)
     bars = np.c_[_counts(notes, drum, len(DRUM_NAMES)), grid.reshape(notes.bar_count, -1)]
     return _sums(bars, first, end) / (end - first)[:, None]

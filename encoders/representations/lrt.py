@@ -41,11 +41,11 @@ class Lrt(Encoder):
     def window_lengths(self, steps: np.ndarray) -> np.ndarray:
         return steps + 1  # the root
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
-        nodes = replace(steps, index=np.maximum(steps.index - 1, 0))
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+        nodes = replace(selection, index=np.maximum(selection.index - 1, 0))
         values, _ = super().gather(replace(encoded, positions=None), nodes)
-        values[steps.index == 0] = np.arange(self.spec.width) == ROOT_RULE
-        return values, steps.index
+        values[selection.index == 0] = np.arange(self.spec.width) == ROOT_RULE
+        return values, selection.index
 
 
 class LrtWithPaths(Lrt):
@@ -72,16 +72,16 @@ class LrtWithPaths(Lrt):
             paths[:, 1, level] = siblings[ancestor] * below
         return paths.reshape(len(nodes), -1)
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
-        values, _ = super().gather(encoded, steps)
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+        values, _ = super().gather(encoded, selection)
         assert encoded.positions is not None
-        rows = steps.window_start + np.maximum(steps.index - 1, 0)
+        rows = selection.window_start + np.maximum(selection.index - 1, 0)
         paths = encoded.positions.take(rows, axis=0).astype(np.float32)
         bar = encoded.positions[:, 1]
-        first_bar = bar[steps.window_start]
+        first_bar = bar[selection.window_start]
         paths[:, 1] += 1.0 - first_bar
-        paths[:, self.levels + 1] = bar[steps.window_end - 1] - first_bar + 1
-        paths[steps.index == 0] = np.arange(2 * self.levels) % self.levels == 0
+        paths[:, self.levels + 1] = bar[selection.window_end - 1] - first_bar + 1
+        paths[selection.index == 0] = np.arange(2 * self.levels) % self.levels == 0
         return values, paths
 
 

@@ -37,13 +37,13 @@ class NoteContext(Encoder):
         values = np.stack([columns[name] for name in NOTE], 1).astype(np.int32)[order]
         return Encoded.from_bars(notes, values, notes.bar)
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
         from encoders.representations.note_context_loops import (
             describe_windows,  # numba is slow to import
         )
 
-        first = np.flatnonzero(np.diff(steps.window, prepend=-1))
-        values = np.zeros((len(steps.index), self.spec.width), np.float32)
-        ranges = steps.window_start[first], steps.window_end[first]
+        first = np.flatnonzero(np.diff(selection.window, prepend=-1))
+        values = np.zeros((len(selection.index), self.spec.width), np.float32)
+        ranges = selection.window_start[first], selection.window_end[first]
         describe_windows(encoded.values, *ranges, first, values)
-        return values, steps.index
+        return values, selection.index

@@ -8,7 +8,7 @@ NOTE = ("onset", "bar", "in_bar", "bar_length", "duration", "pitch", "role", "is
 LONGEST_INTERVAL = 12
 LENGTHS = np.array([3, 4, 6, 8, 9, 12, 16, 18, 24, 36, 48, 72])
 BAR_LAGS, BEAT_LAGS = 7, 2
-_GROUPS = {
+_FEATURES = {
     "interval": 2 * LONGEST_INTERVAL + 1,
     "length": len(LENGTHS),
     "place in beat": 12,
@@ -24,5 +24,5 @@ _GROUPS = {
     "repeat": 2 * 3,
 }
 INTERVAL, LENGTH, PLACE, BEAT, BAR, BAR_LENGTH, DEGREE, FACTS, ECHO, REPEAT, WIDTH = np.cumsum(
-    [0, *_GROUPS.values()]
+    [0, *_FEATURES.values()]
 ).tolist()

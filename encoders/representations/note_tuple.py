@@ -27,8 +27,8 @@ class NoteTuple(Encoder):
         values[1:, 3] = np.minimum(np.diff(onset), LONGEST_SECONDS)
         return Encoded.from_bars(notes, values, notes.bar, onset)
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
-        stored, positions = super().gather(encoded, steps)
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+        stored, positions = super().gather(encoded, selection)
         values = np.zeros((len(stored), self.spec.width), np.float32)
         values[np.arange(len(values)), stored[:, 0].astype(int)] = 1
         values[:, -3:] = stored[:, 1:]

@@ -68,10 +68,10 @@ class Performance(Encoder):
     def window_lengths(self, steps: np.ndarray) -> np.ndarray:
         return np.minimum(steps + 1, self.settings.max_events)
 
-    def gather(self, encoded: Encoded, steps: Selection) -> tuple[np.ndarray, np.ndarray]:
-        rows = steps.window_start + steps.index
+    def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
+        rows = selection.window_start + selection.index
         ids = encoded.values.take(rows, mode="clip")
-        return np.where(rows < steps.window_end, ids, END), steps.index
+        return np.where(rows < selection.window_end, ids, END), selection.index
 
     def decode(self, ids: np.ndarray) -> Notes:
         """Events back to notes, at 120 bpm. A note that is never ended lasts to the last event."""

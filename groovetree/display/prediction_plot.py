@@ -12,24 +12,27 @@ from matplotlib.ticker import MaxNLocator
 from encoders.notes import MAX_VELOCITY, Notes
 from groovetree.display.pictures import INK, sound_rows
 from groovetree.prediction import Prediction
-from tune.plain_text import printable
+from tune.report.lettering import Key
 
 MOST_FILES = 6
 MOST_CLASSES = 10
 
 
-def plot_predictions(files: Sequence[tuple[Prediction, Notes]], path: Path) -> None:
+def plot_predictions(files: Sequence[tuple[Prediction, Notes]], path: Path) -> list[str]:
+    """Returns the key to the names that had to be numbered."""
+    key = Key()
     with rc_context({"text.parse_math": False}):
         figure = Figure((11, 4.6 * len(files)), dpi=110, layout="constrained")
         panels = figure.subplots(2 * len(files)).reshape(-1, 2)
         for (prediction, notes), (above, below) in zip(files, panels, strict=True):
             above.sharex(below)
-            _draw_probabilities(above, prediction, notes.bar_count)
+            _draw_probabilities(above, prediction, notes.bar_count, key)
             _draw_notes(below, notes)
         figure.savefig(path)
+    return key.lines
 
 
-def _draw_probabilities(axes: Axes, prediction: Prediction, bar_count: int) -> None:
+def _draw_probabilities(axes: Axes, prediction: Prediction, bar_count: int, key: Key) -> None:
     """A bar shows the mean of the windows that hold it."""
     classes, means = list(prediction.probabilities), list(prediction.probabilities.values())
     changes = np.zeros((bar_count + 1, len(classes)))
@@ -42,10 +45,11 @@ def _draw_probabilities(axes: Axes, prediction: Prediction, bar_count: int) -> N
         axes.stairs(by_bar[:, number], np.arange(bar_count + 1) + 1, baseline=None, linewidth=2)
         for number in shown
     ]
-    names = [f"{printable(classes[number])} {means[number]:.2f}" for number in shown]
+    names = [f"{key.label(classes[number])} {means[number]:.2f}" for number in shown]
     axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     axes.set(ylim=(-0.03, 1.03), ylabel="probability")
-    axes.set_title(printable(f"{Path(prediction.file).name}: {prediction.label}"), loc="left")
+    file, label = key.label(Path(prediction.file).name, 100), key.label(str(prediction.label))
+    axes.set_title(f"{file}: {label}", loc="left")
     axes.tick_params(labelbottom=False)
     axes.grid(alpha=0.3)
 

@@ -12,14 +12,19 @@ from encoders.notes import MAX_VELOCITY, Notes
 from encoders.trees.grammar import LEAF_RULE
 from encoders.trees.nodes import Trees
 from groovetree.display.pictures import INK, sound_rows
+from tune.report.lettering import Key
 
 BARS_PER_ROW = 2
 ROWS = 4
 PLAYED, FAINT = "#d9730d", "#c8ccd0"
 
 
-def plot_trees(notes: Notes, trees: Trees, path: Path, name: str, first_bar: int | None) -> None:
-    """`first_bar` counts from 1."""
+def plot_trees(
+    notes: Notes, trees: Trees, path: Path, name: str, first_bar: int | None
+) -> list[str]:
+    """`first_bar` counts from 1. Returns the key, if the name had to be numbered."""
+    key = Key()
+    name = key.label(name, 100)
     hit_bars = trees.nodes["bar"][trees.leaf_of_hit]
     first = hit_bars[0] if first_bar is None else first_bar - 1
     if first >= trees.bar_count:
@@ -43,6 +48,7 @@ def plot_trees(notes: Notes, trees: Trees, path: Path, name: str, first_bar: int
     title = f"{name}: bars {first + 1} to {end} of {trees.bar_count}. Numbers are grammar rules."
     figure.suptitle(title, parse_math=False)
     figure.savefig(path)
+    return key.lines
 
 
 def _draw_trees(axes: Axes, trees: Trees, bars: range) -> None:

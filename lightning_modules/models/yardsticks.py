@@ -10,7 +10,7 @@ MAX_TRAINING_WINDOWS = 40_000
 
 
 def predict_with_yardstick(
-    name: str, corpus: Corpus, train: np.ndarray, scored: np.ndarray
+    name: str, corpus: Corpus, train: np.ndarray, scored: np.ndarray, sees_tempo: bool
 ) -> np.ndarray:
     """Learn from the `train` windows, and give class probabilities for the `scored` ones."""
     train = train[:: -(-len(train) // MAX_TRAINING_WINDOWS)]
@@ -24,6 +24,8 @@ def predict_with_yardstick(
     features = window_features(
         [track.notes for track in corpus.tracks], np.concatenate([train, scored])
     )
+    if sees_tempo:
+        features = np.c_[features, np.append(train["bpm"], scored["bpm"])]
     trees_per_round = len(corpus.classes) if len(corpus.classes) > 2 else 1
     # Its own early stopping would split overlapping windows at random, and so never stop.
     trees = HistGradientBoostingClassifier(

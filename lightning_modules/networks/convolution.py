@@ -16,8 +16,8 @@ DILATIONS = (1, 2, 4, 8, 16, 32)
 
 class Convolution(nn.Module):
     @staticmethod
-    def group_size(batch_size: int, length: float) -> int:
-        """How many windows to pad together. Short ones gain nothing from groups."""
+    def bucket_size(batch_size: int, length: float) -> int:
+        """How many windows to pad together. Short ones gain nothing from buckets."""
         return batch_size if length <= 32 else 16
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
@@ -48,5 +48,5 @@ class Convolution(nn.Module):
             before = here.roll(apart, 0) * (batch.index >= apart)[:, None]
             after = here.roll(-apart, 0) * (following >= apart)[:, None]
             x = x + layer(torch.cat([before, here, after], 1)).relu()
-        groups = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
-        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in groups])
+        buckets = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
+        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in buckets])

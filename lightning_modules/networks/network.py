@@ -60,7 +60,7 @@ class Network(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings, class_count: int) -> None:
         super().__init__()
-        self.class_count, self.group_size = class_count, BODIES[settings.network].group_size
+        self.class_count, self.bucket_size = class_count, BODIES[settings.network].bucket_size
         members = (Member(spec, settings, class_count) for _ in range(settings.members))
         self.members = nn.ModuleList(members)
         self.register_buffer("temperature", torch.ones(()))

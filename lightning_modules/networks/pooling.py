@@ -1,4 +1,4 @@
-"""From a group's steps to one vector per window."""
+"""From a bucket's steps to one vector per window."""
 
 import torch
 from torch import Tensor

@@ -22,8 +22,8 @@ class Recurrent(nn.Module):
     bidirectional = False
 
     @staticmethod
-    def group_size(batch_size: int, length: float) -> int:
-        """How many windows to pad together. Without a fused kernel, each group is another loop."""
+    def bucket_size(batch_size: int, length: float) -> int:
+        """How many windows to pad together. Without a fused kernel, each bucket is another loop."""
         return batch_size
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
@@ -41,8 +41,10 @@ class Recurrent(nn.Module):
     def forward(self, batch: Batch) -> Tensor:  # -> (windows, output_width)
         x = self.inputs(batch.values)
         x = torch.cat([x, batch.positions], 1) if self.appends_paths else x
-        groups = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
-        return torch.cat([self._read(x.transpose(0, 1).contiguous(), real.T) for x, real in groups])
+        buckets = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
+        return torch.cat(
+            [self._read(x.transpose(0, 1).contiguous(), real.T) for x, real in buckets]
+        )
 
     def _read(self, x: Tensor, real: Tensor) -> Tensor:  # (length, windows, width)
         length, windows = real.shape
@@ -69,7 +71,7 @@ class BiLstm(Recurrent):
     cell, bidirectional = nn.LSTM, True
 
     @staticmethod
-    def group_size(batch_size: int, length: float) -> int:
+    def bucket_size(batch_size: int, length: float) -> int:
         """Enough to keep each step's products efficient."""
         return 32 if batch_size >= 128 else 16
 

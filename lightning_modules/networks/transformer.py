@@ -17,7 +17,7 @@ CACHED_SCORES = 2**18
 
 class Transformer(nn.Module):
     @staticmethod
-    def group_size(batch_size: int, length: float) -> int:
+    def bucket_size(batch_size: int, length: float) -> int:
         """How many windows to pad together: few enough that their attention stays in the cache."""
         return max(min(int(CACHED_SCORES / length**2), batch_size // 4, 16), 1)
 
@@ -41,8 +41,8 @@ class Transformer(nn.Module):
             x = layer(x, batch, masks)
         if self.pooling in ("last", "ends"):
             return final(x, batch, masks, last_step_only=True)
-        groups = zip(batch.grouped(final(x, batch, masks)), batch.grouped(batch.real), strict=True)
-        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in groups])
+        buckets = zip(batch.grouped(final(x, batch, masks)), batch.grouped(batch.real), strict=True)
+        return torch.cat([pool(steps, real, self.pooling, time=1) for steps, real in buckets])
 
 
 class Layer(nn.Module):
@@ -73,11 +73,11 @@ class Layer(nn.Module):
 
     def _attend(self, x: Tensor, batch: Batch, masks: list[Tensor]) -> Tensor:
         attended = []
-        groups = batch.grouped(self.query_key_value(x))
-        for group, mask, shortest in zip(groups, masks, batch.shortest, strict=True):
-            heads = group.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        buckets = batch.grouped(self.query_key_value(x))
+        for bucket, mask, shortest in zip(buckets, masks, batch.shortest, strict=True):
+            heads = bucket.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
             attended.append(attention(heads, mask, shortest).transpose(1, 2))
-        return torch.cat([group.reshape(-1, x.shape[1]) for group in attended])
+        return torch.cat([bucket.reshape(-1, x.shape[1]) for bucket in attended])
 
     def _attend_from(self, last: Tensor, x: Tensor, batch: Batch, masks: list[Tensor]) -> Tensor:
         """Attention for one query per window, without computing any key or value.
@@ -89,7 +89,7 @@ class Layer(nn.Module):
         biases = self.query_key_value.bias.unflatten(0, (3, self.heads, -1))
         query = torch.einsum("wi,hoi->who", last, weights[0]) + biases[0]
         probe = torch.einsum("who,hoi->whi", query * query.shape[2] ** -0.5, weights[1])
-        probes = probe.split([windows for windows, _ in batch.groups])
+        probes = probe.split([windows for windows, _ in batch.buckets])
         means = [
             torch.baddbmm(mask[:, None], probe, steps.mT).softmax(2) @ steps
             for probe, steps, mask in zip(probes, batch.grouped(x), masks, strict=True)

@@ -31,7 +31,7 @@ def test_a_run_stops_when_told(demo):
 
 def test_the_epoch_schedule_validates_each_epoch_until_patience_ends(demo):
     checks, _, data = train(demo, schedule="epochs", patience=2, learning_rate=1e-12)
-    assert [check.step / data.steps_per_epoch for check in checks] == [1, 2, 3]
+    assert [check.step / data.batches_per_epoch for check in checks] == [1, 2, 3]
 
 
 @pytest.mark.parametrize("network", ["transformer", "lstm"])

@@ -23,7 +23,7 @@ Choices = dict[str, Values]
 
 
 class Claim(Settings):
-    """That one row of the results beats another. Both are named as the table names them."""
+    """That one model beats another. Both are named as the table names them."""
 
     claim: str
     model: str
@@ -34,6 +34,8 @@ class Study(Settings):
     version: Literal[1] = 1
     name: str = Field(pattern=r"^\w[\w .-]{0,99}$")
     description: str = ""
+    extend: str = ""
+    """The study whose keys and settings this one starts from."""
     notice: str = ""
     """A line that its saved models give with every answer."""
     task: Literal["drums", "melodies"] = "drums"
@@ -43,7 +45,7 @@ class Study(Settings):
     seeds: int = Field(5, ge=1, le=1000)
 
     models: list[dict[str, Value | Values]] = Field(default_factory=list)
-    """Changes to `settings`, one entry per model. A list of values is swept."""
+    """Changes to `settings`, one set per model. A list of values is swept."""
     sweep: Choices = Field(default_factory=dict)
     """Values that every model is trained with, in all combinations."""
     folds: list[Literal["take", "drummer", "generator"]] = Field(default_factory=list)
@@ -53,7 +55,7 @@ class Study(Settings):
     finalists: int = Field(0, ge=0, le=100)
     """Makes `models` a race: each gets one short heat, and this many go on to final runs."""
     minutes: float | None = Field(None, gt=0)
-    """About how long to train in all, on two cores. `steps` is then the most that a model gets."""
+    """About how long to train in all, on two cores. `steps` then acts as an upper limit."""
 
     search: Choices = Field(default_factory=dict)
     trials: int = Field(0, ge=0, le=10_000)
@@ -118,12 +120,19 @@ class Study(Settings):
         checks = math.ceil(self.settings.checks * steps / self.settings.steps)
         return changed(self.settings, {"steps": steps, "checks": checks} | choice)
 
-    def identity(self, data_fingerprint: str) -> str:
+    def identity(self, data_fingerprint: str, code: str) -> str:
         """Equal for commands whose runs belong together. More trials, seeds or folds extend."""
-        extensible = {"description", "seeds", "trials", "folds", "yardsticks", "claims", "columns"}
-        return digest(
-            [self.model_dump(exclude=extensible, exclude_defaults=True), data_fingerprint]
-        )
+        extensible = {
+            "description",
+            "extend",
+            "seeds",
+            "trials",
+            "folds",
+            "yardsticks",
+            "claims",
+            "columns",
+        }
+        return digest([self.model_dump(exclude=extensible), data_fingerprint, code])
 
 
 def changed(settings: RunSettings, changes: dict[str, Any]) -> RunSettings:
@@ -140,5 +149,4 @@ def _size(choices: Choices) -> int:
 
 
 def digest(value: object) -> str:
-    """Callers leave defaults out, so that a setting added by a later release changes no digest."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

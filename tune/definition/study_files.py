@@ -9,17 +9,20 @@ from typing import Any, get_args
 import yaml
 from pydantic import ValidationError
 
+from datamodules.loading.listing import Columns
 from encoders.errors import UsageError, naming
 from encoders.registry import ENCODERS
 from encoders.trees.grammar import load_grammar
 from encoders.trees.grammar_file import read_grammar
 from lightning_modules.settings import NetworkName, RunSettings
-from tune.definition.models import variants, yardstick_rows
+from tune.definition.models import study_models, yardsticks
 from tune.definition.schema import Study
 
 # By path, not by import: the user's own `configs` folder must not stand in for it.
 CONFIGS = Path(__file__).parents[2] / "configs"
 MAX_FILE_BYTES = 2**20
+MAX_EXTENDED = 8
+_SUFFIXES = (".yaml", ".yml")
 
 
 def built_in_studies() -> list[str]:
@@ -29,10 +32,8 @@ def built_in_studies() -> list[str]:
 def load_study(
     name: str,
     assignments: Sequence[str] = (),
-    trials: int | None = None,
-    seeds: int | None = None,
-    steps: int | None = None,
     changes: Mapping[str, Any] | None = None,
+    columns: Columns | None = None,
 ) -> Study:
     """`name` is built in, `ENCODER_NETWORK` or a YAML file. `assignments` are `KEY=VALUE`.
 
@@ -43,7 +44,9 @@ def load_study(
         _check_claims(_validate(name, fields))
     for assignment in assignments:
         _assign(fields, *_split(assignment))
-    for key, value in {"trials": trials, "seeds": seeds, "steps": steps, **(changes or {})}.items():
+    if columns:
+        _section(fields, "columns").update(columns.model_dump(exclude_none=True))
+    for key, value in (changes or {}).items():
         if value is not None:
             _assign(fields, key, value)
     if fields.get("search") and "trials" not in fields:
@@ -74,19 +77,19 @@ def _validate(name: str, fields: dict[str, Any]) -> Study:
 
 
 def _check_claims(study: Study) -> None:
-    rows = variants(study, study.settings)
-    names = [row.name for row in rows] + list(yardstick_rows(study, rows))
-    for row in (row for claim in study.claims for row in (claim.model, claim.beats)):
-        if row not in names:
+    models = study_models(study, study.settings)
+    names = [model.name for model in [*models, *yardsticks(study, models)]]
+    for name in (name for claim in study.claims for name in (claim.model, claim.beats)):
+        if name not in names:
             raise UsageError(
-                f"{study.name}: a claim names '{row}', which is not one of its models; "
-                f"{_suggest(row, names)}write it as the results table does"
+                f"{study.name}: a claim names '{name}', which is not one of its models; "
+                f"{_suggest(name, names)}write it as the results table does"
             )
 
 
-def _read(name: str) -> dict[str, Any]:
+def _read(name: str, depth: int = 0) -> dict[str, Any]:
     path = Path(name).expanduser()
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.suffix.lower() not in _SUFFIXES:
         known = built_in_studies()
         encoder, _, network = name.lower().rpartition("_")
         if name.lower() not in known and encoder in ENCODERS and network in get_args(NetworkName):
@@ -111,7 +114,33 @@ def _read(name: str) -> dict[str, Any]:
             raise UsageError("a study file holds `name: value` lines; see docs/studies.md")
     if isinstance(settings := fields.get("settings"), dict) and settings.get("grammar"):
         settings["grammar"] = path.parent / Path(str(settings["grammar"])).expanduser()
-    return {"name": path.stem} | fields
+    with naming(name):
+        return {"name": path.stem} | _extended(fields, path.parent, depth)
+
+
+def _extended(fields: dict[str, Any], folder: Path, depth: int) -> dict[str, Any]:
+    """With all that it, or any of its models, takes from the study that it extends."""
+
+    def read_base(name: object) -> dict[str, Any]:
+        if depth >= MAX_EXTENDED:
+            raise UsageError("its studies extend each other in a circle; remove one `extend`")
+        is_file = str(name).lower().endswith(_SUFFIXES)
+        return _read(str(folder / Path(str(name)).expanduser() if is_file else name), depth + 1)
+
+    models = fields.get("models")
+    for changes in models if isinstance(models, list) else []:
+        if isinstance(changes, dict) and "extend" in changes:
+            inherited = _section(read_base(changes.pop("extend")), "settings")
+            changes.update(inherited | changes)
+    if not fields.get("extend"):
+        return fields
+    base = read_base(fields["extend"])
+    for key in ("name", "description"):
+        base.pop(key, None)
+    for key, value in _section(fields, "settings").items():
+        if key in RunSettings.model_fields:  # as with --set, it is no longer searched or swept
+            _assign(base, key, value)
+    return base | fields | {"settings": _section(base, "settings") | fields["settings"]}
 
 
 class _Loader(yaml.SafeLoader):
@@ -150,6 +179,8 @@ def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
         _section(fields, section)[setting] = value
         if section == "sweep":
             _remove_from_models(fields, setting)
+    elif key == "extend":
+        raise UsageError("extend belongs in a study file; name the other study with --study")
     elif key in Study.model_fields:
         fields[key] = value
     else:

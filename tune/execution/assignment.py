@@ -16,6 +16,7 @@ class Assignment:
     places: Places
     parent_id: str
     command_id: str
+    code: str
 
     def plan(self, ledger: Ledger) -> Plan:
         schemes = dict.fromkeys(self.study.folds)

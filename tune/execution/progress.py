@@ -21,9 +21,9 @@ class StudyProgress:
         self.estimator, self.workers = estimator, workers
         self.total = plan.trial_count + len(plan.scoring_jobs())
         self._remaining = estimator.remaining(plan)
-        self._proviso = ", or more if the search picks a larger model" * (
-            plan.searching and not plan.heats
-        )
+        self._proviso = ""
+        if plan.searching and not plan.heats:
+            self._proviso = ", or more if the search picks a larger model"
         self._seen = set(plan.standing.outcomes)
         self._first_news: dict[str, tuple[float, float]] = {}
         self._pace: dict[str, tuple[float, float]] = {}
@@ -46,8 +46,9 @@ class StudyProgress:
 
     def __enter__(self) -> Self:
         kept = self.total - len(self._remaining)
+        earlier = f" ({kept} done before)" if kept else ""
         note(
-            f"{len(self._remaining)} runs to train{f' ({kept} done before)' * bool(kept)}, "
+            f"{len(self._remaining)} runs to train{earlier}, "
             f"{self.workers} at a time. Expect about {duration(self._seconds_left)}{self._proviso}."
         )
         if not self._bars.disable:
@@ -116,9 +117,7 @@ def _makespan(jobs: Iterable[float], workers: int) -> float:
 
 
 def _describe(job: Job, outcome: Outcome) -> str:
-    choice = ", ".join(f"{name} {value}" for name, value in job.choice.items())
-    name = f"{job.name} ({choice})" if choice else job.name
     if outcome.state == "failed":
-        return f"{name} failed: {outcome.reason}"
+        return f"{job.name} failed: {outcome.reason}"
     pruned = ", pruned" if outcome.state == "pruned" else ""
-    return f"{name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}{pruned}"
+    return f"{job.name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}{pruned}"

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -21,16 +21,22 @@ from lightning_modules.networks.network import BODIES, Network
 from lightning_modules.saved_model import Description, SavedModel
 from tune.planning.jobs import HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.planning.search import Pruner
-from tune.scoring.confusion_plot import confusion_figure
-from tune.scoring.predictions import PREDICTIONS_FILE, Predictions, run_scores
+from tune.report.confusion import confusion_files
+from tune.scoring.metrics import run_scores
+from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
+from tune.storage.artifacts import seal, write_artifacts
+from tune.storage.stores import Stores
 from tune.storage.tracking import TrackedRun
 
 
 class Runner:
     """Runs jobs on one corpus, keeping its latest encoding for the next job."""
 
-    def __init__(self, corpus: Corpus, notice: str, gpu: int | None) -> None:
-        self.corpus, self.notice, self.gpu = corpus, notice, gpu
+    def __init__(self, stores: Stores, corpus: Corpus, notice: str, gpu: int | None) -> None:
+        self.stores = stores
+        self.corpus = corpus
+        self.notice = notice
+        self.gpu = gpu
         self._encoded: Callable[[EncoderSettings], EncodedTracks] = lru_cache(1)(
             lambda settings: encode_corpus(corpus, settings)
         )
@@ -55,9 +61,9 @@ class Runner:
         self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
     ) -> Outcome:
         settings, corpus = job.settings, self.corpus
-        group_size = BODIES[settings.network].group_size if self.gpu is None else _one_group
+        bucket_size = BODIES[settings.network].bucket_size if self.gpu is None else _one_bucket
         data = WindowDataModule(
-            corpus, settings, job.seed, self._encoded(settings.of_encoder()), group_size, job.fold
+            corpus, settings, job.seed, self._encoded(settings.of_encoder()), bucket_size, job.fold
         )
         torch.manual_seed(job.seed)
         network = Network(data.spec, settings, len(corpus.classes))
@@ -88,14 +94,13 @@ class Runner:
         network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
         if settings.calibrate and job.phase == "final":
             windows = data.windows["validation"]
-            probabilities, tracks = (
-                predict_windows(network, data.encoded, windows),
-                windows["track"],
-            )
+            probabilities = predict_windows(network, data.encoded, windows)
+            tracks = windows["track"]
             network.temperature.fill_(fit_temperature(probabilities, corpus.labels[tracks], tracks))
-        with run.artifacts() as folder:
-            self._saved(network, job).save(folder / MODEL_FILE)
-        score = self._score(job, run, lambda scored: predict_windows(network, data.encoded, scored))
+        write_artifacts(self.stores, run.id, {MODEL_FILE: self._saved(network, job).to_bytes()})
+        seal(self.stores, run.id, MODEL_FILE)
+        scored = {split: data.windows[split] for split in _scored_splits(job)}
+        score = self._score(job, run, scored, partial(predict_windows, network, data.encoded))
         curve = tuple(check.validation_f1 for check in checks)
         return Outcome("pruned" if pruned else "complete", run.id, score, curve)
 
@@ -113,45 +118,48 @@ class Runner:
         return SavedModel(network, description, digests, self.corpus.seen_signatures)
 
     def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
-        corpus = self.corpus
-        train = corpus.windows(
-            job.settings.bars, corpus.splits(job.fold)["train"], job.settings.hop
+        corpus, settings, tracks = self.corpus, job.settings, self.corpus.splits(job.fold)
+        train = corpus.windows(settings.bars, tracks["train"], settings.hop)
+        scored = {s: corpus.scored_windows(settings, tracks[s]) for s in _scored_splits(job)}
+        predict = partial(
+            predict_with_yardstick, job.yardstick, corpus, train, sees_tempo=settings.tempo
         )
-        score = self._score(
-            job, run, lambda scored: predict_with_yardstick(job.yardstick, corpus, train, scored)
-        )
-        return Outcome("complete", run.id, score)
+        return Outcome("complete", run.id, self._score(job, run, scored, predict))
 
-    def _score(self, job: Job, run: TrackedRun, predict: Callable[..., np.ndarray]) -> float:
+    def _score(
+        self,
+        job: Job,
+        run: TrackedRun,
+        scored: dict[str, np.ndarray],
+        predict: Callable[[np.ndarray], np.ndarray],
+    ) -> float:
         """Log the scores and predictions, and return the F1 of the validation or held-out part."""
-        corpus, tracks = self.corpus, self.corpus.splits(job.fold)
-        # The test split is scored by final runs only.
-        splits = ["validation"] if job.fold or job.phase == "search" else ["validation", "test"]
-        bars, hop = job.settings.bars, job.settings.hop
-        parts = {
-            HELD_OUT if job.fold else s: corpus.scored_windows(bars, tracks[s], hop) for s in splits
-        }
-        windows = np.concatenate(list(parts.values()))
+        corpus, windows = self.corpus, np.concatenate(list(scored.values()))
+        splits = [HELD_OUT] if job.fold else list(scored)
+        by_drummer = job.fold and job.fold[0] == "drummer"
+        clusters = [t.source if by_drummer else t.cluster or t.name for t in corpus.tracks]
         predictions = Predictions(
             corpus.classes,
-            np.repeat(list(parts), [len(part) for part in parts.values()]),
+            np.repeat(splits, [len(part) for part in scored.values()]),
             np.array([track.name for track in corpus.tracks])[windows["track"]],
+            np.array(clusters)[windows["track"]],
             windows["first_bar"],
             corpus.labels[windows["track"]],
             predict(windows),
         )
         scores = run_scores(predictions)
         run.log(scores)
-        confusions = {
-            f"{split} windows": predictions.of_split(split).confusion() for split in parts
-        }
-        with run.artifacts() as folder:
-            (folder / PREDICTIONS_FILE).write_text(predictions.to_json())
-            figure = confusion_figure(confusions, corpus.classes, f"{job.name} on {corpus.name}")
-            figure.savefig(folder / "confusion.png")
-        return scores[f"{next(iter(parts))}_f1"]
+        run.client.log_table(run.id, predictions.to_table(), PREDICTIONS_FILE)
+        seal(self.stores, run.id, PREDICTIONS_FILE)
+        write_artifacts(self.stores, run.id, confusion_files(predictions, splits))
+        return scores[f"{splits[0]}_f1"]
 
 
-def _one_group(batch_size: int, length: float) -> int:
+def _scored_splits(job: Job) -> list[str]:
+    """Only final runs see the test split."""
+    return ["validation"] if job.fold or job.phase == "search" else ["validation", "test"]
+
+
+def _one_bucket(batch_size: int, length: float) -> int:
     """On a GPU, padding costs less than launching each group's kernels."""
     return batch_size

@@ -1,8 +1,9 @@
 """A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
 
+import logging
 import math
-import sys
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +21,9 @@ from tune.storage.recovery import close_dead
 from tune.storage.stores import Stores
 from tune.storage.tracking import LOCK_TAG, TrackedRun
 
+logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+warnings.filterwarnings("ignore", module="lightning")
+
 POLL_SECONDS = 0.5
 REPORT_SECONDS = 0.25
 
@@ -35,15 +39,22 @@ class Worker:
         self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
         gpus = torch.cuda.device_count()
-        self.runner = Runner(assignment.corpus, self.study.notice, number % gpus if gpus else None)
+        self.runner = Runner(
+            self.stores, assignment.corpus, self.study.notice, number % gpus if gpus else None
+        )
         # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
         self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
+        self.is_spent = False
+        """torch neither recovers from a failed allocation nor gives back a large model's memory."""
 
-    def work(self) -> None:
-        """Wait for other workers' jobs too, since any of those workers may die."""
-        while not (plan := self.assignment.plan(self.ledger)).done:
-            if not any(self._try(job) for job in plan.ready_jobs()):
-                time.sleep(POLL_SECONDS)
+    def do_next_job(self) -> bool:
+        """False when the study is done. It waits for other workers' jobs, as any may die."""
+        plan = self.assignment.plan(self.ledger)
+        if plan.done:
+            return False
+        if not any(self._try(job) for job in plan.ready_jobs()):
+            time.sleep(POLL_SECONDS)
+        return True
 
     def _try(self, job: Job) -> bool:
         lock = f"{self.parent.id}/{job.key}"
@@ -63,7 +74,7 @@ class Worker:
         trial_id = self.ledger.start(
             job, search.distributions(self.study), run.id, lock, command_id
         )
-        params: dict[str, Any] = {"bars": settings.bars} if job.yardstick else settings.model_dump()
+        params = settings.model_dump(include={"bars", "tempo"} if job.yardstick else None)
         if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
             params["grammar"] = digest(settings.grammar)
         fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}
@@ -80,10 +91,9 @@ class Worker:
         run.end("FAILED" if outcome.state == "failed" else "FINISHED")
         if not self.ledger.end(trial_id, outcome):
             run.end("KILLED")
-        # torch neither recovers from a failed allocation nor gives back a large model's memory.
-        if outcome.reason == OUT_OF_MEMORY or _resident_bytes() > self._bytes_allowed:
-            sys.exit(0)  # the pool starts a fresh process
-        self.tell(job=None)
+        self.is_spent = outcome.reason == OUT_OF_MEMORY or _resident_bytes() > self._bytes_allowed
+        if not self.is_spent:
+            self.tell(job=None)
 
     def _reporter(self, job: Job) -> Callable[[float], Any]:
         due = 0.0

@@ -1,15 +1,14 @@
 """A worker as a process: its assignment comes on standard input, and news leaves as JSON lines."""
 
 import json
-import logging
 import os
 import pickle
 import signal
 import sys
 import threading
-import warnings
 
 from encoders.errors import InputError
+from tune.planning.code_version import code_digest
 
 
 def main() -> None:
@@ -25,17 +24,21 @@ def main() -> None:
     from tune.execution.worker import Worker
     from tune.storage.stores import store_errors
 
+    code = code_digest()
     torch.set_num_threads(1)
-    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
-    warnings.filterwarnings("ignore", module="lightning")
     try:
         assignment = pickle.load(sys.stdin.buffer)  # from the command's own pipe, never a file
     except (EOFError, pickle.UnpicklingError):
         return
     threading.Thread(target=_exit_with_command, daemon=True).start()
     try:
-        with store_errors():
-            Worker(assignment, int(sys.argv[1]), tell).work()
+        if code != assignment.code:
+            raise InputError("the code changed while the study ran; run the command again")
+        with store_errors(assignment.places):
+            worker = Worker(assignment, int(sys.argv[1]), tell)
+            while worker.do_next_job():
+                if worker.is_spent:
+                    return  # the pool starts a fresh process
     except InputError as error:
         tell(error=str(error))
     else:

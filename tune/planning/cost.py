@@ -2,7 +2,6 @@
 
 import statistics
 
-from encoders.registry import make_encoder
 from lightning_modules.settings import RunSettings
 from tune.definition.schema import combinations
 from tune.planning import search
@@ -65,5 +64,5 @@ class Estimator:
             products = 8 * width * (3 * width * layers - 2 * width + 40)
             per_element = PER_PRODUCT * products + PER_LSTM_UNIT * 2 * width * layers
             per_step += PER_LOOPED_STEP * length * layers * (settings.network != "lstm")
-        per_element += PER_INPUT * make_encoder(settings).spec.width
+        per_element += PER_INPUT * self.samples.step_width(settings)
         return per_step + settings.members * settings.batch_size * length * per_element

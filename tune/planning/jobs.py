@@ -15,7 +15,6 @@ MODEL_FILE = "model.safetensors"
 
 # These folds are always trained and scored on four bars, so that all studies can be compared.
 FOLD_BARS = {"take": 4, "drummer": 4}
-FOLD_SCORES = {"take": "cv_f1", "drummer": "drummer_f1", "generator": "generator_f1"}
 HELD_OUT = "held_out"
 
 # The one failure that depends on the machine, and so is tried again by the next command.
@@ -34,9 +33,9 @@ class Job:
     """What a search trial chose."""
     fold: Fold | None = None
     yardstick: str = ""
-    """If set, this is trained in place of a network, and of the settings only the windows count."""
+    """If set, this is trained in place of a network, and of the settings few count."""
     model: str = ""
-    """The row of the results that it scores."""
+    """The name of the model that it scores."""
 
 
 @dataclass(frozen=True)
@@ -64,4 +63,4 @@ class Standing:
 def settings_key(settings: RunSettings) -> str:
     """All of the data is the same run whether it is counted in windows or in tracks."""
     unused = {"fraction_of"} if settings.data_fraction == 1 else set()
-    return digest(settings.model_dump(exclude=unused, exclude_defaults=True))
+    return digest(settings.model_dump(exclude=unused))

@@ -2,29 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain
 from statistics import fmean
-from typing import Any
 
 from datamodules.corpus import Fold
 from encoders.errors import InputError
 from lightning_modules.settings import RunSettings
-from tune.definition.models import Variant, variants, yardstick_rows
+from tune.definition.models import StudyModel, Yardstick, study_models, yardsticks
 from tune.definition.schema import HEAT_SHARE, Study, changed
 from tune.planning import search
 from tune.planning.jobs import FOLD_BARS, Job, Phase, Standing, settings_key
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One row of a study's results: a model, and the runs that score it."""
-
-    name: str
-    series: str
-    settings: RunSettings
-    jobs: tuple[Job, ...]
 
 
 @dataclass(frozen=True)
@@ -67,7 +56,7 @@ class Plan:
             return (job for job in jobs if job.key not in outcomes)
         waiting = [job for job in self.scoring_jobs() if job.key not in outcomes]
         if self.study.finalists:  # the runs on half of the data are the winner's
-            finals = {job.key for entry in self.entries()[:-1] for job in entry.jobs}
+            finals = {job.key for model in self.models()[:-1] for job in self.jobs_of(model)}
             if finals - outcomes.keys():
                 waiting = [job for job in waiting if job.key in finals or job.yardstick]
         return iter(waiting)
@@ -75,11 +64,11 @@ class Plan:
     @cached_property
     def heats(self) -> list[Job]:
         heats = []
-        for variant in variants(self.study, self.study.settings) if self.study.finalists else []:
-            steps = math.ceil(HEAT_SHARE * variant.settings.steps)
-            settings = changed(variant.settings, {"steps": steps, "checks": 1})
-            key, name = f"heat-{settings_key(variant.settings)}", f"{variant.name}, heat"
-            heats.append(Job("search", key, name, settings, search.FIRST_SEED, model=variant.name))
+        for model in study_models(self.study, self.study.settings) if self.study.finalists else []:
+            steps = math.ceil(HEAT_SHARE * model.settings.steps)
+            settings = changed(model.settings, {"steps": steps, "checks": 1})
+            key, name = f"heat-{settings_key(model.settings)}", f"{model.name}, heat"
+            heats.append(Job("search", key, name, settings, search.FIRST_SEED, model=model.name))
         return heats
 
     def best_settings(self) -> RunSettings:
@@ -93,53 +82,61 @@ class Plan:
             raise InputError(f"every trial failed: {history[0][1].reason}")
         return self.study.settings
 
-    def entries(self) -> list[Entry]:
+    def models(self) -> list[StudyModel]:
         """Of a race: the finalists from the best so far, then that one with half of the tracks."""
-        models = variants(self.study, self.best_settings())
         if not self.study.finalists:
-            return list(map(self._entry, models))
+            return self._unfolded
         heats = {job.model: self._mean_f1([job]) for job in self.heats}
-        models.sort(key=lambda model: -heats[model.name])
-        finalists = [self._entry(model) for model in models[: self.study.finalists]]
-        finalists.sort(key=lambda entry: -self._mean_f1([j for j in entry.jobs if not j.fold]))
+        finalists = sorted(self._unfolded, key=lambda m: -heats[m.name])[: self.study.finalists]
+        finalists.sort(key=lambda m: -self._mean_f1([j for j in self.jobs_of(m) if not j.fold]))
         best = finalists[0]
         half = {"data_fraction": best.settings.data_fraction / 2, "fraction_of": "tracks"}
-        name = f"{best.name}, half of the tracks"
-        return [*finalists, self._entry(Variant(name, name, changed(best.settings, half)))]
+        details = (*best.details, "half of the tracks")
+        return [*finalists, replace(best, details=details, settings=changed(best.settings, half))]
 
-    def yardsticks(self) -> list[Entry]:
-        rows = yardstick_rows(self.study, variants(self.study, self.best_settings()))
-        entries = []
-        for row, (yardstick, bars) in rows.items():
-            jobs = []
-            for fold in (None, *self.folds):
-                settings = _for_fold(RunSettings(bars=bars, hop=self.study.settings.hop), fold)
-                key, name = _in_fold(f"{yardstick}-{settings.bars}", row, fold)
-                facts: dict[str, Any] = {"fold": fold, "yardstick": yardstick, "model": row}
-                jobs.append(Job("yardstick", key, name, settings, seed=0, **facts))
-            entries.append(Entry(row, row, RunSettings(bars=bars), tuple(jobs)))
-        return entries
+    def yardsticks(self) -> list[Yardstick]:
+        return yardsticks(self.study, self._unfolded)
 
     def scoring_jobs(self) -> list[Job]:
-        entries = self.entries() + self.yardsticks()
         jobs: dict[str, Job] = {}
-        for job in (job for entry in entries for job in entry.jobs):
-            jobs.setdefault(job.key, job)
+        for model in [*self.models(), *self.yardsticks()]:
+            for job in self.jobs_of(model):
+                jobs.setdefault(job.key, job)
         return list(jobs.values())
 
-    def _entry(self, variant: Variant) -> Entry:
+    def jobs_of(self, model: StudyModel) -> list[Job]:
+        """A run for each seed, on the split and on each fold."""
+        yardstick = model.title if isinstance(model, Yardstick) else ""
         jobs = []
-        for fold, seed in product((None, *self.folds), range(self.study.seeds)):
-            settings = _for_fold(variant.settings, fold)
-            key = f"{settings_key(settings)}-seed-{seed}"
-            key, name = _in_fold(key, f"{variant.name}, seed {seed}", fold)
-            phase: Phase = "fold" if fold else "final"
-            jobs.append(Job(phase, key, name, settings, seed, fold=fold, model=variant.name))
-        return Entry(variant.name, variant.series, variant.settings, tuple(jobs))
+        for fold in (None, *self.folds):
+            settings = _for_fold(model.settings, fold)
+            phase: Phase = "yardstick" if yardstick else "fold" if fold else "final"
+            place = [f"fold {fold[1] + 1} by {fold[0]}"] if fold else []
+            shared_key = "-".join(
+                map(str, [yardstick or "run", settings_key(settings), *(fold or ())])
+            )
+            for seed in range(1 if yardstick else self.study.seeds):
+                name = self._run_name(model, place if yardstick else [*place, f"seed {seed}"])
+                key = f"{shared_key}-seed-{seed}"
+                jobs.append(Job(phase, key, name, settings, seed, {}, fold, yardstick, model.name))
+        return jobs
+
+    @cached_property
+    def _unfolded(self) -> list[StudyModel]:
+        return study_models(self.study, self.best_settings())
+
+    def _run_name(self, model: StudyModel, run: list[str]) -> str:
+        """It begins with what differs, since MLflow shows only a name's start."""
+        if isinstance(model, Yardstick) or (len(self._unfolded) > 1 and not model.details):
+            return ", ".join([model.name, *run])
+        if len({other.title for other in self._unfolded}) > 1:
+            return ", ".join([*reversed(model.details), model.title, *run])
+        return ", ".join([*reversed(model.details), *run, model.title])
 
     def _mean_f1(self, jobs: list[Job]) -> float:
+        """Of the runs that have ended. One that failed counts as 0."""
         outcomes = [self.standing.outcomes.get(job.key) for job in jobs]
-        return fmean([outcome.f1 for outcome in outcomes if outcome and outcome.f1] or [0])
+        return fmean([outcome.f1 or 0 for outcome in outcomes if outcome] or [0])
 
     def _horizon(self, number: int) -> int:
         return max(number - self.study.parallel_trials + 1, 0)
@@ -160,11 +157,7 @@ class Plan:
 
 
 def _for_fold(settings: RunSettings, fold: Fold | None) -> RunSettings:
-    bars = FOLD_BARS.get(fold[0]) if fold else None
-    return changed(settings, {"bars": bars}) if bars else settings
-
-
-def _in_fold(key: str, name: str, fold: Fold | None) -> tuple[str, str]:
     if fold is None:
-        return key, name
-    return f"{key}-{fold[0]}-{fold[1]}", f"{name}, fold {fold[1] + 1} by {fold[0]}"
+        return settings
+    bars = FOLD_BARS.get(fold[0], settings.bars)
+    return changed(settings, {"bars": bars, "hop": min(settings.hop, bars), "every_bar": True})

@@ -34,9 +34,8 @@ def trial_key(number: int) -> str:
 
 def trial_job(study: Study, number: int, choice: dict[str, Any]) -> Job:
     settings = study.trial_settings(choice)
-    return Job(
-        "search", trial_key(number), f"trial {number}", settings, FIRST_SEED + number, choice
-    )
+    name = ", ".join([f"trial {number}", *(f"{key} {choice[key]}" for key in sorted(choice))])
+    return Job("search", trial_key(number), name, settings, FIRST_SEED + number, choice)
 
 
 def choose(study: Study, history: History, taken: list[dict[str, Any]]) -> dict[str, Any]:

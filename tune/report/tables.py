@@ -1,182 +1,147 @@
-"""A study's results as rows of text, and those rows for the terminal, Markdown, LaTeX and CSV."""
+"""A study's results as tables of text."""
 
-import re
-from typing import Any
+from collections.abc import Collection
 
-from datamodules.inspection.findings import warnings
-from tune import plain_text
-from tune.plain_text import aligned, printable
+import numpy as np
+from pandas import DataFrame
 
-Results = dict[str, Any]
-Rows = list[list[str]]  # the first is the header
+from tune.scoring.intervals import Difference, Summary
+from tune.scoring.metrics import METRICS
+from tune.scoring.predictions import Predictions
+from tune.scoring.results import ModelResult, NetworkResult, Results
 
-HEADINGS = {
-    "validation_f1": "validation F1",
-    "test_f1": "test F1",
-    "test_track_f1": "test F1 by track",
-    "cv_f1": "F1 on folds by take",
-    "drummer_f1": "F1 on folds by drummer",
-    "validation_auc": "validation AUC",
-    "generator_auc": "AUC on folds by generator",
-    "test_auc": "test AUC",
-}
-LEGEND = "Mean ± deviation over seeds [95% interval over tracks]. F1 is macro F1."
 UNCONVERGED = "†"
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"±": r"$\pm$", UNCONVERGED: r"$\dagger$"} | {char: f"\\{char}" for char in "&%$#_{}"}
-
-
-def title(results: Results) -> str:
-    return f"{results['study']} on {results['data']}"
-
-
-def score_names(results: Results) -> list[str]:
-    return [name for name in HEADINGS if any(name in e["scores"] for e in results["results"])]
+MISJUDGED_TRACKS = 10
 
 
 def legend(results: Results) -> str:
-    unconverged = not all(entry["converged"] for entry in results["results"])
-    return LEGEND + f" {UNCONVERGED} had not converged." * unconverged
+    over = "groups of tracks and seeds" if results.version > 1 else "tracks alone, as in 0.1.0"
+    text = f"Mean ± deviation over seeds [95% interval over {over}]. F1 is macro F1."
+    if all(model.converged for model in results.results):
+        return text
+    return f"{text} {UNCONVERGED} had not converged."
 
 
-def score_rows(results: Results, intervals: tuple[str, ...] = tuple(HEADINGS)) -> Rows:
-    names = score_names(results)
-    rows = [["model", "bars", "parameters", *(HEADINGS[name] for name in names)]]
-    for entry in results["results"] + results["baselines"]:
-        rows.append(
-            [
-                entry["name"] + ("" if entry.get("converged", True) else f" {UNCONVERGED}"),
-                str(entry["settings"]["bars"]),
-                f"{entry['parameters']:,}" if "parameters" in entry else "",
-                *(_score(entry["scores"].get(name), name in intervals) for name in names),
-            ]
-        )
-    return rows
-
-
-def difference_rows(results: Results) -> Rows:
-    names = score_names(results)
-    return [["model", *(HEADINGS[name] for name in names)]] + [
-        [entry["name"], *(_difference(entry["minus_first"].get(name)) for name in names)]
-        for entry in results["results"][1:] + results["baselines"]
-    ]
-
-
-def claim_rows(results: Results) -> Rows:
-    names = score_names(results)
-    return [["claim", "model", "minus", *(HEADINGS[name] for name in names)]] + [
-        [c["claim"], c["model"], c["beats"], *(_difference(c["scores"].get(n)) for n in names)]
-        for c in results["claims"]
-    ]
-
-
-def source_rows(results: Results) -> Rows:
-    entries = results["results"] + results["baselines"]
-    sources, seen = entries[0]["test_auc_by_source"], results["trained_sources"]
-    return [["model", *(source + " (unseen)" * (source not in seen) for source in sources)]] + [
-        [entry["name"], *(f"{auc:.3f}" for auc in entry["test_auc_by_source"].values())]
-        for entry in entries
-    ]
-
-
-def trial_rows(results: Results) -> Rows:
-    trials = results["trials"]
-    names = list(trials[0]["choice"]) if trials else []
-    return [["trial", *names, "validation F1", "outcome"]] + [
-        [str(number), *(str(trial["choice"][n]) for n in names), _plain(trial), trial["state"]]
-        for number, trial in enumerate(trials)
-    ]
-
-
-def heat_rows(results: Results) -> Rows:
-    heats = sorted(results["heats"], key=lambda heat: -(heat["validation_f1"] or 0))
-    rows = [[heat["name"], str(heat["steps"]), _plain(heat) or "failed"] for heat in heats]
-    return [["model", "steps", "validation F1"], *rows]
-
-
-def print_results(results: Results) -> None:
-    print(printable(title(results)), end="\n\n")
-    print(aligned(score_rows(results, intervals=("test_f1",))))
-    first = results["results"][0]
-    lines = ["", legend(results)]
-    if results["trials"]:
-        chosen = first | first["settings"]
-        choice = ", ".join(f"{name} {chosen[name]}" for name in results["trials"][0]["choice"])
-        lines.append(f"The search chose {choice}.")
-    lines += [f"{name} failed: {reason}" for name, reason in results["failed"].items()]
-    if results["recommendation"]:
-        lines += ["", *results["recommendation"]]
-    else:
-        lines += [
-            *warnings(results["findings"]),
-            f"Saved model ({first['name']}): {first['model']}",
-        ]
-    print("\n".join(map(printable, lines)))
-
-
-def as_markdown(results: Results) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"([\\|*`<>&]|(?<![^\W_])_|(?<=\])\()", r"\\\1", printable(text))
-
-    def table(rows: Rows) -> str:
-        header, *body = ("| " + " | ".join(map(escape, row)) + " |" for row in rows)
-        return "\n".join([header, "|" + "---|" * len(rows[0]), *body])
-
-    parts = [escape(f"{title(results)}. {legend(results)}"), table(score_rows(results))]
-    return "\n\n".join(parts + [table(claim_rows(results))] * bool(results["claims"])) + "\n"
-
-
-def as_latex(results: Results) -> str:
-    def escape(text: str) -> str:
-        return "".join(_LATEX.get(char, char) for char in printable(text))
-
-    rows = score_rows(results)
-    header, *body = (" & ".join(map(escape, row)) + r" \\" for row in rows)
-    return "\n".join(
-        [
-            r"\begin{table*}",
-            rf"\caption{{{escape(f'{title(results)}. {legend(results)}')}}}",
-            rf"\begin{{tabular}}{{lrr{'l' * (len(rows[0]) - 3)}}}",
-            *(r"\hline", header, r"\hline", *body, r"\hline"),
-            r"\end{tabular}",
-            r"\end{table*}",
-            "",
-        ]
+def score_table(results: Results, with_intervals: Collection[str] = METRICS) -> DataFrame:
+    return DataFrame(
+        {
+            "model": marked_name(model),
+            "bars": str(model.settings["bars"]),
+            "parameters": f"{model.parameters:,}" if isinstance(model, NetworkResult) else "",
+        }
+        | {
+            METRICS[name].heading: score_text(model.scores.get(name), name in with_intervals)
+            for name in results.metrics
+        }
+        for model in results.models
     )
 
 
-def as_csv(results: Results) -> str:
-    """Numbers in columns of their own, unrounded."""
-    names, parts = score_names(results), ("mean", "std", "runs", "low", "high")
-    facts = ("encoder", "network", "parameters", "data_fraction", "windows_trained", "converged")
-    rows = [["model", "data", "bars", *facts, *(f"{n}_{p}" for n in names for p in parts)]]
-    for entry in results["results"] + results["baselines"]:
-        row = [entry["name"], results["data"], entry["settings"]["bars"], *map(entry.get, facts)]
-        for score in map(entry["scores"].get, names):
-            row += (
-                [score["mean"], score["std"], score["runs"], *score["interval"]]
-                if score
-                else [""] * 5
-            )
-        rows.append(row)
-    return plain_text.as_csv(rows)
+def difference_table(results: Results) -> DataFrame:
+    return DataFrame(
+        {"model": model.name} | _differences(results, model.minus_first)
+        for model in results.models[1:]
+    )
 
 
-def _plain(run: dict[str, Any]) -> str:
-    return "" if run["validation_f1"] is None else f"{run['validation_f1']:.3f}"
+def claim_table(results: Results) -> DataFrame:
+    return DataFrame(
+        {"claim": claim.claim, "verdict": claim.verdict, "model": claim.model, "minus": claim.beats}
+        | _differences(results, claim.scores)
+        for claim in results.claims
+    )
 
 
-def _score(score: dict[str, Any] | None, with_interval: bool) -> str:
+def recipe_table(results: Results) -> DataFrame:
+    """What differs between the models, and what a run of each got."""
+    rows = []
+    for model in results.results:
+        runs = len(model.run_ids)
+        row = {"model": model.name}
+        row |= {name: str(model.all_settings[name]) for name in results.varied_settings}
+        row["windows a run"] = f"{model.windows_trained // runs:,}"
+        if model.passes is not None:
+            row["passes over the data"] = f"{model.passes:.1f}"
+        rows.append(row | {"seconds a run": f"{model.training_seconds / runs:.0f}"})
+    return DataFrame(rows)
+
+
+def source_table(results: Results) -> DataFrame:
+    def heading(source: str) -> str:
+        return f"AUC against {source}" + ("" if source in results.trained_sources else " (unseen)")
+
+    return DataFrame(
+        {"model": model.name}
+        | {heading(source): f"{auc:.3f}" for source, auc in model.test_auc_by_source.items()}
+        for model in results.models
+        if model.test_auc_by_source
+    )
+
+
+def trial_table(results: Results) -> DataFrame:
+    return DataFrame(
+        {"trial": str(number)}
+        | {name: str(value) for name, value in trial.choice.items()}
+        | {"validation F1": _plain(trial.validation_f1), "outcome": trial.state}
+        for number, trial in enumerate(results.trials)
+    )
+
+
+def heat_table(results: Results) -> DataFrame:
+    return DataFrame(
+        {"model": heat.name, "steps": str(heat.steps), "validation F1": _plain(heat.validation_f1)}
+        for heat in sorted(results.heats, key=lambda heat: -(heat.validation_f1 or 0))
+    )
+
+
+def misjudged_table(predictions: Predictions) -> DataFrame:
+    """The tracks with the largest share of wrong windows, over all seeds."""
+    tracks = predictions.by_track()
+    _, track = np.unique(predictions.track, return_inverse=True)
+    wrong = predictions.probabilities.argmax(1) != predictions.label
+    share = np.bincount(track, wrong) / np.bincount(track)
+    is_label = np.arange(len(tracks.classes)) == tracks.label[:, None]
+    own = tracks.probabilities[is_label]
+    rival = np.where(is_label, -1, tracks.probabilities).argmax(1)
+    return DataFrame(
+        {
+            "track": tracks.track[row],
+            "split": tracks.split[row],
+            "label": tracks.classes[tracks.label[row]],
+            "taken for": tracks.classes[rival[row]],
+            "windows wrong": f"{share[row]:.0%}",
+            "probability of its label": f"{own[row]:.2f}",
+        }
+        for row in np.lexsort((own, -share))[:MISJUDGED_TRACKS]
+        if share[row]
+    )
+
+
+def marked_name(model: ModelResult) -> str:
+    is_unconverged = isinstance(model, NetworkResult) and not model.converged
+    return f"{model.name} {UNCONVERGED}" if is_unconverged else model.name
+
+
+def score_text(score: Summary | None, with_interval: bool = True) -> str:
     if not score:
         return ""
-    low, high = score["interval"]
-    deviation = f" ± {score['std']:.3f}" * (score["runs"] > 1)
-    return f"{score['mean']:.3f}{deviation}" + f" [{low:.2f}, {high:.2f}]" * with_interval
+    text = f"{score.mean:.3f} ± {score.std:.3f}" if score.runs > 1 else f"{score.mean:.3f}"
+    low, high = score.interval
+    return f"{text} [{low:.2f}, {high:.2f}]" if with_interval else text
 
 
-def _difference(paired: dict[str, Any] | None) -> str:
+def difference_text(paired: Difference | None) -> str:
     if not paired:
         return "not run"
-    low, high = paired["interval"]
-    verdict = f" {paired['verdict']}" if paired["verdict"] in ("better", "worse") else ""
-    return f"{paired['difference']:+.3f} [{low:+.3f}, {high:+.3f}]{verdict}"
+    low, high = paired.interval
+    return f"{paired.difference:+.3f} [{low:+.3f}, {high:+.3f}] {paired.verdict}"
+
+
+def _differences(results: Results, differences: dict[str, Difference]) -> dict[str, str]:
+    """The score that decides comes first."""
+    names = sorted(results.metrics, key=lambda name: name != results.chosen_by)
+    return {METRICS[name].heading: difference_text(differences.get(name)) for name in names}
+
+
+def _plain(f1: float | None) -> str:
+    return "failed" if f1 is None else f"{f1:.3f}"

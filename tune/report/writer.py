@@ -1,137 +1,133 @@
 """One study's report: a self-contained page, its figures as PNG, and its table in three formats."""
 
 import base64
-import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
 import matplotlib
-import numpy as np
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
+from pandas import DataFrame
 
-from datamodules.inspection.findings import sections, warnings
-from tune.plain_text import as_csv
-from tune.report import figures, tables
+from datamodules.inspection.wording import sections, warnings
+from tune.plain_text import inert
+from tune.report import exports, figures, panels, tables
+from tune.report.confusion import confusion_panel
 from tune.report.folder import write_folder
-from tune.report.tables import Results, Rows
-from tune.scoring.confusion_plot import confusion_figure
+from tune.report.lettering import Key
+from tune.scoring import recommendation
+from tune.scoring.metrics import METRICS
 from tune.scoring.predictions import Predictions
-from tune.scoring.results import read_curve, read_predictions
-from tune.scoring.series import series_of
-from tune.storage.stores import Stores
+from tune.scoring.results import NetworkResult, Results
+from tune.scoring.stored_runs import StoredRuns
 
-MISJUDGED_TRACKS = 10
+PAGE = "index.html"
 
 
-def write_report(results: Results, stores: Stores) -> Path:
+def write_report(results: Results, files: dict[str, bytes], out: Path) -> Path:
     """Returns the page's path."""
-    shown = [s[-1] for s in series_of(results).values()] if results["sweep"] else results["results"]
-    first = results["results"][0]
-    predictions = {
-        entry["name"]: Predictions.join([read_predictions(stores, id) for id in entry["run_ids"]])
-        for entry in [*shown, first]
-    }
-    images, files = {}, {}
-    with matplotlib.rc_context({"text.parse_math": False}):
-        for name, figure in _draw(results, shown, predictions, stores).items():
-            figure.savefig(picture := io.BytesIO(), format="png")
-            files[f"{name}.png"] = picture.getvalue()
-            images[name] = base64.b64encode(picture.getvalue()).decode()
+    return write_folder(out / "reports", results.study, results.data_fingerprint, files) / PAGE
 
+
+def draw_report(results: Results, runs: StoredRuns) -> dict[str, bytes]:
+    """Each file by its name."""
+    key = Key()
+    with matplotlib.rc_context(panels.STYLE):
+        drawn = _figures(results, runs, key)
+        pictures = {name: list(map(panels.as_png, own)) for name, own in drawn.items()}
+    pictures = {name: own for name, own in pictures.items() if own}
+    texts = {
+        PAGE: _page(results, _all_seeds(results.first, runs), pictures, key),
+        "table.csv": exports.as_csv(results),
+        "table.md": exports.as_markdown(results),
+        "table.tex": exports.as_latex(results),
+        **_track_probabilities(results, runs),
+    }
+    if key.lines:
+        texts["key.txt"] = "\n".join(key.lines)
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    return files | {f"{name}.png": panels.joined(own) for name, own in pictures.items()}
+
+
+def _all_seeds(model: NetworkResult, runs: StoredRuns) -> Predictions:
+    return Predictions.join([runs.predictions(run_id) for run_id in model.run_ids])
+
+
+def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable[Axes]]:
+    """Panels are drawn as they are asked for, so that few are in memory."""
+    shown = results.results
+    if results.sweep:
+        ends = [points[-1] for points in results.series.values()]
+        shown = [results.first, *(model for model in ends if model is not results.first)]
+    metric = "validation_auc" if "validation_auc" in results.metrics else "validation_f1"
+    tests = {model.name: _all_seeds(model, runs).of_split("test") for model in shown}
+    return {
+        "sweep": figures.sweep_panels(results, key) if results.sweep else [],
+        "scores": [] if results.sweep else figures.score_panels(results, key),
+        "search": [figures.search_panel(results)] if results.trials else [],
+        "learning": (
+            figures.learning_panel(
+                key.label(model.name), [runs.curve(run, metric) for run in model.run_ids], metric
+            )
+            for model in shown
+        ),
+        "confusion": (
+            confusion_panel(test.confusion(), test.classes, key.label(name), key)
+            for name, test in tests.items()
+        ),
+        "roc": (
+            figures.roc_panel(key.label(name), test.by_track(), key)
+            for name, test in tests.items()
+            if test.has_auc
+        ),
+    }
+
+
+def _page(results: Results, first: Predictions, pictures: dict[str, list[bytes]], key: Key) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     page = environment.get_template("page.html").render(
         results=results,
-        first=first,
-        title=tables.title(results),
+        conclusion=recommendation.conclusion(results),
+        command=recommendation.command(results),
+        warnings=warnings(results.findings),
+        deciding=METRICS[results.chosen_by].heading,
         legend=tables.legend(results),
-        scores=tables.score_rows(results),
-        differences=tables.difference_rows(results),
-        claims=tables.claim_rows(results),
-        trials=tables.trial_rows(results),
-        heats=tables.heat_rows(results),
-        sources=tables.source_rows(results),
-        warnings=warnings(results["findings"]),
-        findings=sections(results["findings"]),
-        misjudged=misjudged_rows(predictions[first["name"]]),
-        figures=images,
+        scores=tables.score_table(results),
+        differences=tables.difference_table(results),
+        claims=tables.claim_table(results),
+        recipes=tables.recipe_table(results),
+        trials=tables.trial_table(results),
+        heats=tables.heat_table(results),
+        sources=tables.source_table(results),
+        misjudged=tables.misjudged_table(first),
+        findings=[
+            (section, DataFrame(section.rows[1:], columns=section.rows[0] if section.rows else []))
+            for section in sections(results.findings)
+        ],
+        pictures=pictures,
+        key=key.lines,
     )
-    texts = {
-        "index.html": page.lstrip(),
-        "table.csv": tables.as_csv(results),
-        "table.md": tables.as_markdown(results),
-        "table.tex": tables.as_latex(results),
-    }
-    files |= {
-        name: text.encode() for name, text in (texts | _track_scores(results, stores)).items()
-    }
-    reports = stores.places.out / "reports"
-    return (
-        write_folder(reports, results["study"], results["data_fingerprint"], files) / "index.html"
-    )
+    return page.lstrip()
 
 
-def _track_scores(results: Results, stores: Stores) -> dict[str, str]:
-    """For two classes: each model's score of every test track, from its first seed."""
+def _track_probabilities(results: Results, runs: StoredRuns) -> dict[str, str]:
+    """For two classes, in the form of the CSMT challenge: each test track by the first seed."""
     texts = {}
-    for entry in (entry for entry in results["results"] if "test_auc" in entry["scores"]):
-        tracks = read_predictions(stores, entry["run_ids"][0]).of_split("test").by_track()
-        scores = tracks.probabilities[:, tracks.positive].tolist()
-        rows = [("file_name", "score"), *zip(tracks.track.tolist(), scores, strict=True)]
-        name = re.sub(r"\W+", "_", entry["name"])[:200]
-        texts[f"scores/{name}.csv"] = as_csv(rows)
+    for model in (model for model in results.results if "test_auc" in model.scores):
+        tracks = runs.predictions(model.run_ids[0]).of_split("test").by_track()
+        table = DataFrame(
+            {
+                "file_name": list(map(inert, tracks.track.tolist())),
+                "score": tracks.probabilities[:, tracks.positive],
+            }
+        )
+        name = re.sub(r"\W+", "_", model.name)[:200]
+        texts[f"scores/{name}.csv"] = exports.csv(table)
     return texts
-
-
-def misjudged_rows(predictions: Predictions) -> Rows:
-    """The tracks with the largest share of wrong windows, over all seeds."""
-    tracks = predictions.by_track()
-    _, track = np.unique(predictions.track, return_inverse=True)
-    wrong = predictions.probabilities.argmax(1) != predictions.label
-    share = np.bincount(track, wrong) / np.bincount(track)
-    is_label = np.arange(len(tracks.classes)) == tracks.label[:, None]
-    own, rival = (
-        tracks.probabilities[is_label],
-        np.where(is_label, -1, tracks.probabilities).argmax(1),
-    )
-    header = ["track", "split", "label", "taken for", "windows wrong", "probability of its label"]
-    return [header] + [
-        [
-            *(tracks.track[row], tracks.split[row]),
-            *(tracks.classes[tracks.label[row]], tracks.classes[rival[row]]),
-            *(f"{share[row]:.0%}", f"{own[row]:.2f}"),
-        ]
-        for row in np.lexsort((own, -share))[:MISJUDGED_TRACKS]
-        if share[row]
-    ]
-
-
-def _draw(
-    results: Results, shown: list[dict], predictions: dict[str, Predictions], stores: Stores
-) -> dict[str, Figure]:
-    score = "validation_auc" if "validation_auc" in shown[0]["scores"] else "validation_f1"
-    curves = {e["name"]: [read_curve(stores, id, score) for id in e["run_ids"]] for e in shown}
-    confusions = {
-        e["name"]: predictions[e["name"]].of_split("test").confusion() / len(e["run_ids"])
-        for e in shown
-    }
-    classes = predictions[shown[0]["name"]].classes
-    drawn = {
-        "learning": figures.learning_figure(results, curves, score),
-        "confusion": confusion_figure(confusions, classes, tables.title(results)),
-    }
-    if results["sweep"]:
-        drawn["sweep"] = figures.sweep_figure(results)
-    else:
-        drawn["scores"] = figures.scores_figure(results)
-    if "test_auc" in shown[0]["scores"]:
-        tracks = {e["name"]: predictions[e["name"]].of_split("test").by_track() for e in shown}
-        drawn["roc"] = figures.roc_figure(results, tracks)
-    if results["trials"]:
-        drawn["search"] = figures.search_figure(results)
-    return drawn

@@ -1,82 +1,160 @@
-"""95% intervals of macro F1 and AUC, and of their differences, from resampling tracks.
+"""The one 95% interval, of a score or of a difference, and so the one meaning of "better".
 
-Tracks are drawn with replacement within each class, so that no class drops out of a resample. The
-draws depend only on the tracks, so two models' resamples are paired. The score in each is the mean
-over seeds: an interval shows the luck of the tracks, and the deviation the luck of the seeds.
+It adds two variances: that from resampling clusters of related tracks, and that of the mean over
+seeds. Both come from few values, so it takes Student's t at their Welch-Satterthwaite degrees of
+freedom. The draws depend only on the tracks, which pairs the resamples of two models.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Literal, Self
 
 import numpy as np
+from pydantic import BaseModel
+from scipy.special import ndtri, stdtrit
 
-from tune.scoring.predictions import Predictions, f1_of_counts, weighted_auc
+from tune.scoring.metrics import Measure
+from tune.scoring.predictions import Predictions
 
 RESAMPLES = 2000
-FEWEST_TRACKS = 10  # with fewer, resampling misses most of the uncertainty
+FEWEST_CLUSTERS = 6  # with fewer, resampling misses most of the uncertainty
+UPPER = 0.975
+
+Verdict = Literal["better", "worse", "no clear difference", "no verdict"]
+
+
+class Summary(BaseModel):
+    mean: float
+    std: float
+    runs: int
+    interval: list[float]
+
+
+class Difference(BaseModel):
+    difference: float
+    interval: list[float]
+    verdict: Verdict
+
+
+class Resampling:
+    """Draws of whole clusters, made within each class so that no class drops out."""
+
+    def __init__(self, labels: np.ndarray, clusters: np.ndarray) -> None:
+        """Both have an element per track."""
+        self.labels = labels
+        _, first, cluster = np.unique(clusters, return_index=True, return_inverse=True)
+        # Numbered by their first tracks, so that the clusters' names make no difference.
+        self.cluster = np.argsort(np.argsort(first))[cluster]
+        self._strata = _strata(labels, self.cluster)
+        self._weights = np.ones((RESAMPLES, len(first)))
+        random = np.random.default_rng(0)
+        for stratum in np.unique(self._strata):
+            own = self._strata == stratum
+            if (size := int(own.sum())) > 1:
+                # One draw fewer than there are (Rao and Wu), or small strata would vary too little.
+                draws = random.multinomial(size - 1, np.full(size, 1 / size), RESAMPLES)
+                self._weights[:, own] = draws * size / (size - 1)
+
+    @classmethod
+    def of(cls, predictions: Predictions) -> Self:
+        tracks = predictions.by_track()
+        return cls(tracks.label, tracks.cluster)
+
+    @property
+    def cluster_count(self) -> int:
+        return len(self._strata)
+
+    def track_weights(self) -> np.ndarray:
+        """A row of ones, and then a row for each resample."""
+        return np.vstack([np.ones(len(self.cluster)), self._weights[:, self.cluster]])
+
+    def freedom(self, resampled: np.ndarray) -> float:
+        """Few if most of the variance comes from a class of few clusters."""
+        influence = np.nan_to_num(resampled - np.nanmean(resampled)) @ self._weights
+        variances = np.bincount(self._strata, influence**2)
+        return _satterthwaite(variances, (np.bincount(self._strata) - 1).clip(1))
+
+
+def _strata(labels: np.ndarray, cluster: np.ndarray) -> np.ndarray:
+    """Each cluster's class. Mixed clusters, and those alone in their class, are drawn together."""
+    label = np.empty(cluster.max() + 1, int)
+    label[cluster] = labels + 1
+    label[cluster[label[cluster] != labels + 1]] = 0
+    label[np.bincount(label)[label] == 1] = 0
+    if np.count_nonzero(label == 0) == 1:
+        label[label == 0] = np.bincount(label).argmax()
+    return label
+
+
+def _satterthwaite(variances: np.ndarray, freedoms: np.ndarray) -> float:
+    shares = variances / (variances.sum() or 1)
+    return float(1 / ((shares**2 / freedoms).sum() or 1e-9))
 
 
 @dataclass(frozen=True)
 class Score:
     by_seed: np.ndarray
     resampled: np.ndarray
-    tracks: tuple[str, ...]
+    """The mean over seeds in each resample."""
+    resampling: Resampling
+    has_seeds: bool
+    """False for a yardstick or one saved model, where no luck of a seed is left out."""
 
     @classmethod
-    def of(cls, seeds: Sequence[Predictions], as_auc: bool = False) -> Self:
-        """Every seed has predicted the same tracks. The AUC is that of whole tracks."""
-        tracks, first = np.unique(seeds[0].track, return_index=True)
-        weights = np.vstack([np.ones(len(tracks)), _draws(seeds[0].label[first])])
+    def of(
+        cls,
+        measure: Measure,
+        tallies: Sequence[np.ndarray | None],
+        resampling: Resampling,
+        has_seeds: bool = True,
+    ) -> Self:
+        """From each seed's tallies. None stands for a seed that failed."""
+        weights = resampling.track_weights()
+        failed = np.full(len(weights), measure.of_failed_run)
         scores = np.array(
             [
-                weighted_auc(s.by_track(), weights) if as_auc else _weighted_f1(s, tracks, weights)
-                for s in seeds
+                failed if tally is None else measure.weighted(tally, resampling.labels, weights)
+                for tally in tallies
             ]
         )
-        return cls(scores[:, 0], scores[:, 1:].mean(0), tuple(tracks))
+        return cls(scores[:, 0], scores[:, 1:].mean(0), resampling, has_seeds)
 
-    def summary(self) -> dict[str, Any]:
+    @property
+    def mean(self) -> float:
+        return float(self.by_seed.mean())
+
+    def summary(self) -> Summary:
+        low, high = _interval(self.mean, self.resampled, [self])
+        if self.mean == 1:  # no resample varies, so this goes by the rule of three
+            low = min(low, 1 - 3 / self.resampling.cluster_count)
         runs = len(self.by_seed)
-        return {
-            "mean": float(self.by_seed.mean()),
-            "std": float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0,
-            "runs": runs,
-            "interval": self._interval(self.resampled, 0),
-        }
+        std = float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0
+        return Summary(mean=self.mean, std=std, runs=runs, interval=[max(low, 0), min(high, 1)])
 
-    def minus(self, other: "Score") -> dict[str, Any]:
-        assert self.tracks == other.tracks, "only scores on the same tracks can be paired"
-        low, high = self._interval(self.resampled - other.resampled, -1)
-        return {
-            "difference": float(self.by_seed.mean() - other.by_seed.mean()),
-            "interval": [low, high],
-            "verdict": "better" if low > 0 else "worse" if high < 0 else "no clear difference",
-        }
-
-    def _interval(self, resampled: np.ndarray, lowest: float) -> list[float]:
-        if len(self.tracks) < FEWEST_TRACKS:
-            return [lowest, 1]
-        return np.nanpercentile(resampled, [2.5, 97.5]).tolist()
+    def minus(self, other: "Score") -> Difference:
+        ours, theirs = self.resampling.cluster, other.resampling.cluster
+        assert np.array_equal(ours, theirs), "only scores on the same tracks can be paired"
+        difference = self.mean - other.mean
+        low, high = _interval(difference, self.resampled - other.resampled, [self, other])
+        verdict: Verdict = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
+        if any(score.has_seeds and len(score.by_seed) == 1 for score in (self, other)):
+            verdict = "no verdict"
+        interval = [max(low, -1), min(high, 1)]
+        return Difference(difference=difference, interval=interval, verdict=verdict)
 
 
-def _draws(labels: np.ndarray) -> np.ndarray:
-    """(resamples, tracks): how often each track is drawn."""
-    random = np.random.default_rng(0)
-    counts = np.zeros((RESAMPLES, len(labels)))
-    # A class of one track has no variance of its own, so those are drawn together.
-    labels = np.where(np.bincount(labels)[labels] > 1, labels, -1)
-    for label in np.unique(labels):
-        size = int((labels == label).sum())
-        counts[:, labels == label] = random.multinomial(size, np.full(size, 1 / size), RESAMPLES)
-    return counts
-
-
-def _weighted_f1(predictions: Predictions, tracks: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    track, true = np.searchsorted(tracks, predictions.track), predictions.label
-    predicted = predictions.probabilities.argmax(1)
-    right, truths, guesses = np.zeros((3, len(tracks), len(predictions.classes)))
-    np.add.at(right, (track, true), true == predicted)
-    np.add.at(truths, (track, true), 1)
-    np.add.at(guesses, (track, predicted), 1)
-    return np.nanmean(f1_of_counts(weights @ right, weights @ truths, weights @ guesses), 1)
+def _interval(value: float, resampled: np.ndarray, scores: list[Score]) -> tuple[float, float]:
+    resampling = scores[0].resampling
+    if resampling.cluster_count < FEWEST_CLUSTERS:
+        return -np.inf, np.inf
+    seeds = [score.by_seed for score in scores if len(score.by_seed) > 1]
+    of_seeds = [own.var(ddof=1) / len(own) for own in seeds]
+    freedom = _satterthwaite(
+        np.array([np.nanvar(resampled), *of_seeds]),
+        np.array([resampling.freedom(resampled), *(len(own) - 1 for own in seeds)]),
+    )
+    # Each side has a deviation of its own, since a score near 1 can fall further than it can rise.
+    low, middle, high = np.nanpercentile(resampled, [100 * (1 - UPPER), 50, 100 * UPPER])
+    deviations = np.array([middle - low, high - middle]) / ndtri(UPPER)
+    below, above = stdtrit(freedom, UPPER) * np.sqrt(deviations**2 + sum(of_seeds))
+    return float(value - below), float(value + above)

@@ -1,75 +1,109 @@
-"""What a race's results mean, in plain words. Every choice in it goes by the validation split."""
+"""What a study's results mean, in plain words. Every verdict is the one in its tables."""
 
-import math
 import shlex
-from typing import Any
+from collections.abc import Iterator
 
-from scipy.special import stdtrit
+from datamodules.inspection.wording import warnings
+from tune.scoring.intervals import Verdict
+from tune.scoring.metrics import METRICS
+from tune.scoring.results import ModelResult, NetworkResult, Results
 
-from datamodules.inspection.findings import warnings
-
-Entry = dict[str, Any]
-SCORE = "validation_f1"
 SMALL_GAIN = 0.03
+LISTED_MODELS = 4
+HOW_TO_USE = "To use it: "
+
+# By the verdict on the other model.
+_RELATIONS: dict[Verdict, str] = {
+    "worse": "It is clearly better than {}.",
+    "no clear difference": "This data can't tell it apart from {}.",
+    "better": "It is clearly worse than {}.",
+    "no verdict": "One seed gives no verdict against {}; add --seeds 3.",
+}
 
 
-def recommend(results: dict[str, Any]) -> list[str]:
-    winner, *others = results["results"]
-    rivals = [entry for entry in others if entry["data_fraction"] == winner["data_fraction"]]
-    test, heats = winner["scores"]["test_f1"], results["heats"]
-    lines = [
-        f"Use {winner['name']}. It has the best validation F1, {_score(winner)}. "
-        f"On the test tracks, which chose nothing, it scores {test['mean']:.2f} "
-        f"(95% interval {test['interval'][0]:.2f} to {test['interval'][1]:.2f})."
-    ]
-    behind = [entry["name"] for entry in rivals if gap(entry, winner)[1] < 0]
-    if level := [entry["name"] for entry in rivals if entry["name"] not in behind]:
-        lines.append(f"This data can't tell it apart from {', '.join(level)}.")
-    if behind:
-        lines.append(f"It is clearly better than {', '.join(behind)}.")
-    if len(heats) > len(rivals) + 1:
-        lines.append(
-            f"The rest of the {len(heats)} models dropped out after one short run. That favours "
-            "fast learners; a larger budget, such as --set minutes=30, gives others a chance."
+def recommend(results: Results) -> list[str]:
+    return [*conclusion(results), *warnings(results.findings), HOW_TO_USE + command(results)]
+
+
+def command(results: Results) -> str:
+    return shlex.join(["groovetree", "predict", "--model", results.first.model]) + " FILE..."
+
+
+def conclusion(results: Results) -> list[str]:
+    first, metric = results.first, results.chosen_by
+    others = [model for model in results.results[1:] if metric in model.minus_first]
+    halves = [m for m in others if results.heats and m.data_fraction != first.data_fraction]
+    rivals = {model.name: model for model in others if model not in halves}
+    yardsticks = {
+        f"the {model.name} ({model.scores[metric].mean:.2f})": model
+        for model in results.baselines
+        if metric in model.minus_first
+    }
+    lines = [_choice(results, list(rivals.values()))]
+    if results.trials:
+        choice = ", ".join(
+            f"{name} {first.all_settings[name]}" for name in results.trials[0].choice
         )
-    lines += [_yardstick(entry, winner) for entry in results["baselines"]]
-    lines += [_more_data(entry, winner) for entry in others if entry not in rivals]
-    command = shlex.join(["groovetree", "predict", "--model", winner["model"]])
-    return [*lines, *warnings(results["findings"]), f"To use it: {command} FILE..."]
+        lines.append(f"The search chose {choice}.")
+    lines += [*_relations(rivals, metric), *_relations(yardsticks, metric)]
+    if len(results.heats) > len(rivals) + 1:
+        lines.append(
+            f"The rest of the {len(results.heats)} models dropped out after one short run. That "
+            "favours fast learners; a larger budget, such as --set minutes=30, gives others a "
+            "chance."
+        )
+    lines += [_more_data(half, metric) for half in halves]
+    lines += [f"{c.claim} ({c.model} against {c.beats}): {c.verdict}." for c in results.claims]
+    return lines + [
+        f"{name} failed, and counts as a seed that learnt nothing: {reason}"
+        for name, reason in results.failed.items()
+    ]
 
 
-def gap(entry: Entry, winner: Entry) -> tuple[float, float]:
-    """The paired interval of a score minus the winner's, widened by the luck of their seeds.
+def _choice(results: Results, rivals: list[NetworkResult]) -> str:
+    first, metric = results.first, results.chosen_by
+    heading, score, test = METRICS[metric].heading, first.scores[metric], first.scores["test_f1"]
+    best = max([first, *rivals], key=lambda model: model.scores[metric].mean)
+    if not rivals:
+        choice = f"{first.name} has a score of {score.mean:.2f} in {heading}."
+    elif best is first:
+        choice = (
+            f"Use {first.name}. It has the best {heading}, {score.mean:.2f}, which is on the high "
+            "side because it was picked by it."
+        )
+    else:  # format 1 keeps the order of the study's file
+        choice = (
+            f"{best.name} has the best {heading}, {best.scores[metric].mean:.2f}. The rest is "
+            f"about the study's first model, {first.name}, which has {score.mean:.2f}."
+        )
+    low, high = test.interval
+    return (
+        f"{choice} On the test tracks, which chose nothing, its F1 is {test.mean:.2f} "
+        f"(95% interval {low:.2f} to {high:.2f})."
+    )
 
-    A winner is picked for its mean over a few seeds, so that luck is on its side.
-    """
-    paired, scores = entry["minus_first"][SCORE], [e["scores"][SCORE] for e in (entry, winner)]
-    error = math.sqrt(sum(score["std"] ** 2 / score["runs"] for score in scores))
-    seeds = error * stdtrit(max(sum(score["runs"] - 1 for score in scores), 1), 0.975)
-    middle, (low, high) = paired["difference"], paired["interval"]
-    return middle - math.hypot(middle - low, seeds), middle + math.hypot(high - middle, seeds)
+
+def _relations(
+    models: dict[str, ModelResult] | dict[str, NetworkResult], metric: str
+) -> Iterator[str]:
+    for verdict, sentence in _RELATIONS.items():
+        names = [name for name, m in models.items() if m.minus_first[metric].verdict == verdict]
+        if len(names) > LISTED_MODELS + 1:
+            names[LISTED_MODELS:] = [f"and {len(names) - LISTED_MODELS} more"]
+        if names:
+            yield sentence.format("; ".join(names))
 
 
-def _score(entry: Entry) -> str:
-    return f"{entry['scores'][SCORE]['mean']:.2f}"
-
-
-def _yardstick(entry: Entry, winner: Entry) -> str:
-    low, high = gap(entry, winner)
-    relation = "clearly worse than" if low > 0 else "not clearly different from"
-    relation = "clearly better than" if high < 0 else relation
-    return f"It is {relation} the {entry['name']} (validation F1 {_score(entry)})."
-
-
-def _more_data(half: Entry, winner: Entry) -> str:
-    low, high = gap(half, winner)
-    if high < 0:
+def _more_data(half: NetworkResult, metric: str) -> str:
+    change = half.minus_first[metric]
+    low, high = change.interval
+    if change.verdict == "worse":
         verdict = "More data would probably help"
-    elif low > -SMALL_GAIN:
+    elif change.verdict != "no verdict" and low > -SMALL_GAIN:
         verdict = "More data of the same kind would probably help little at this budget"
     else:
         verdict = "It is unclear whether more data would help"
     return (
-        f"{verdict}: with half of the training tracks, its validation F1 changes by "
-        f"{half['minus_first'][SCORE]['difference']:+.2f} (95% interval {low:+.2f} to {high:+.2f})."
+        f"{verdict}: with half of the training tracks, its {METRICS[metric].heading} changes by "
+        f"{change.difference:+.2f} (95% interval {low:+.2f} to {high:+.2f})."
     )

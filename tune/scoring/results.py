@@ -1,186 +1,139 @@
-"""A finished study's results: scored from its runs' predictions in MLflow, and kept there."""
+"""A finished study's results. Their fields are the keys of `results.json` and of `--json`."""
 
-import json
-import time
-from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
+from pydantic import BaseModel
 
-from datamodules.corpus import Corpus
-from datamodules.inspection.findings import inspect_corpus
-from encoders.errors import InputError
-from tune.definition.models import sweep_axis
-from tune.planning.jobs import FOLD_SCORES, HELD_OUT, MODEL_FILE
-from tune.planning.plan import Entry, Plan
-from tune.scoring.intervals import Score
-from tune.scoring.predictions import PREDICTIONS_FILE, Predictions, auc, has_converged
-from tune.scoring.recommendation import recommend
-from tune.scoring.series import log_series
-from tune.storage.stores import Stores
-from tune.storage.tracking import FORMAT_VERSION, RESULTS_FILE, RESULTS_TAG, TrackedRun
+from datamodules.inspection.findings import Findings
+from tune.definition.models import SweepAxis
+from tune.scoring.intervals import Difference, Summary
+from tune.scoring.metrics import DECIDING, DECIDING_BY_TRACK, METRICS
 
-Scores = dict[str, Score]
+_CLAIM_VERDICTS = {
+    "better": "holds",
+    "worse": "contradicted",
+    "no clear difference": "not shown",
+    "no verdict": "no verdict from one seed",
+}
 
 
-def record_results(
-    plan: Plan, corpus: Corpus, parent: TrackedRun, stores: Stores, lock: str
-) -> dict[str, Any]:
-    entries, yardsticks = plan.entries(), plan.yardsticks()
-    scores = {entry.name: _score(entry, plan, stores) for entry in entries + yardsticks}
-    scored = [entry for entry in entries if "test_f1" in scores[entry.name]]
-    if not scored:
-        reason = plan.standing.outcomes[entries[0].jobs[0].key].reason
-        raise InputError(f"every run of {entries[0].name} failed: {reason}")
-    first = scored[0].name
-    results: dict[str, Any] = {
-        "version": FORMAT_VERSION,
-        "study": plan.study.name,
-        "description": plan.study.description,
-        "data": corpus.name,
-        "data_fingerprint": corpus.fingerprint,
-        "caveat": corpus.caveat,
-        "run_id": parent.id,
-        "sweep": sweep_axis(plan.study),
-        "results": [_row(e, plan, scores, first) | _network_facts(e, plan, stores) for e in scored],
-        "baselines": [_row(e, plan, scores, first) for e in yardsticks if scores[e.name]],
-        "claims": [
-            claim.model_dump()
-            | {"scores": _differences(scores.get(claim.model, {}), scores.get(claim.beats, {}))}
-            for claim in plan.study.claims
-        ],
-        "trials": [
-            {"choice": job.choice, "state": outcome.state, "validation_f1": outcome.f1}
-            for job, outcome in plan.history()
-            if job.choice
-        ],
-        "heats": [
-            {"name": job.model, "steps": job.settings.steps, "validation_f1": outcome.f1}
-            for job, outcome in plan.history()
-            if job.model
-        ],
-        "findings": inspect_corpus(corpus),
-        "trained_sources": sorted({corpus.tracks[index].source for index in corpus.split("train")}),
-        "failed": {
-            job.name: outcome.reason
-            for job in plan.scoring_jobs()
-            if (outcome := plan.standing.outcomes[job.key]).state == "failed"
-        },
-    }
-    for row in results["results"] + results["baselines"]:
-        row["test_auc_by_source"] = _auc_by_source(row["run_ids"], corpus, stores)
-    results["recommendation"] = recommend(results) if plan.study.finalists else []
-    with stores.locks.hold(f"{parent.id}/results", wait=True):
-        _log(results, plan, parent)
-        log_series(results, parent, lock)
-    return results
+class ModelResult(BaseModel):
+    name: str
+    settings: dict[str, Any]
+    scores: dict[str, Summary]
+    minus_first: dict[str, Difference]
+    run_ids: list[str]
+    """Of its final runs that did not fail."""
+    test_auc_by_source: dict[str, float]
 
 
-def read_predictions(stores: Stores, run_id: str) -> Predictions:
-    return Predictions.from_table(TrackedRun(stores.mlflow, run_id).read_json(PREDICTIONS_FILE))
+class NetworkResult(ModelResult):
+    series: str
+    encoder: str
+    network: str
+    parameters: int
+    data_fraction: float
+    windows_trained: int
+    """Summed over its final runs, like the seconds."""
+    training_seconds: float
+    passes: float | None = None
+    """Over the training windows, in one run. Format 1 lacks it."""
+    converged: bool
+    model: str
+    """The path of its first seed's file."""
+
+    @property
+    def all_settings(self) -> dict[str, Any]:
+        return {"encoder": self.encoder, "network": self.network} | self.settings
 
 
-def read_curve(stores: Stores, run_id: str, score: str = "validation_f1") -> np.ndarray:
-    """A row of step and score for each validation."""
-    history = stores.mlflow.get_metric_history(run_id, f"curve/{score}")
-    return np.array(sorted((check.step, check.value) for check in history))
+class ClaimResult(BaseModel):
+    claim: str
+    model: str
+    beats: str
+    scores: dict[str, Difference]
+    verdict: str = ""
 
 
-def _final_run_ids(entry: Entry, plan: Plan) -> list[str]:
-    outcomes = [plan.standing.outcomes[job.key] for job in entry.jobs if not job.fold]
-    return [outcome.run_id for outcome in outcomes if outcome.state == "complete"]
+class TrialResult(BaseModel):
+    choice: dict[str, Any]
+    state: Literal["complete", "pruned", "failed"]
+    validation_f1: float | None
 
 
-def _score(entry: Entry, plan: Plan, stores: Stores) -> Scores:
-    seeds: dict[str, list[Predictions]] = defaultdict(list)
-    for run_id in _final_run_ids(entry, plan):
-        predictions = read_predictions(stores, run_id)
-        seeds["validation_f1"].append(predictions.of_split("validation"))
-        seeds["test_f1"].append(predictions.of_split("test"))
-        seeds["test_track_f1"].append(predictions.of_split("test").by_track())
-    folds = defaultdict(list)
-    for job in entry.jobs:
-        if job.fold:
-            folds[job.fold[0], job.seed].append(plan.standing.outcomes[job.key])
-    for (scheme, _), outcomes in folds.items():
-        if all(outcome.state == "complete" for outcome in outcomes):
-            parts = [read_predictions(stores, outcome.run_id) for outcome in outcomes]
-            seeds[FOLD_SCORES[scheme]].append(Predictions.join(parts).of_split(HELD_OUT))
-    scores = {name: Score.of(predictions) for name, predictions in seeds.items()}
-    for name in ("validation", "test", "generator"):
-        if (parts := seeds.get(f"{name}_f1", [])) and parts[0].has_auc:
-            scores[f"{name}_auc"] = Score.of(parts, as_auc=True)
-    return scores
+class HeatResult(BaseModel):
+    name: str
+    steps: int
+    validation_f1: float | None
 
 
-def _auc_by_source(run_ids: list[str], corpus: Corpus, stores: Stores) -> dict[str, float]:
-    """Each generator's test tracks against all of the other class's, as the mean over seeds."""
-    source_of = {track.name: track.source for track in corpus.tracks}
-    if len(corpus.classes) != 2 or not corpus.folds("generator"):
-        return {}
-    scores = defaultdict(list)
-    for run_id in run_ids:
-        tracks = read_predictions(stores, run_id).of_split("test").by_track()
-        sources = np.array([source_of[name] for name in tracks.track])
-        varied = max((0, 1), key=lambda label: len(set(sources[tracks.label == label])))
-        for source in np.unique(sources[tracks.label == varied]).tolist() * tracks.has_auc:
-            scores[source].append(auc(tracks.where((sources == source) | (tracks.label != varied))))
-    return {source: float(np.mean(seeds)) for source, seeds in scores.items()}
+class Results(BaseModel):
+    version: int
+    study: str
+    description: str
+    data: str
+    data_fingerprint: str
+    caveat: str
+    run_id: str
+    groovetree: str = "0.1.0"
+    commit: str = ""
+    chosen_by: str = ""
+    """The score that ranks the models and judges the claims."""
+    sweep: SweepAxis | None
+    results: list[NetworkResult]
+    """The study's own choice comes first."""
+    baselines: list[ModelResult]
+    claims: list[ClaimResult]
+    trials: list[TrialResult]
+    heats: list[HeatResult]
+    findings: Findings
+    trained_sources: list[str]
+    failed: dict[str, str]
+    recommendation: list[str] = []
+
+    def model_post_init(self, _: Any) -> None:
+        """Format 1 has neither of these, and they follow from the rest."""
+        self.chosen_by = self.chosen_by or deciding_metric(list(self.first.scores), False)
+        for claim in self.claims:
+            difference = claim.scores.get(self.chosen_by)
+            claim.verdict = _CLAIM_VERDICTS[difference.verdict] if difference else "not run"
+
+    @property
+    def first(self) -> NetworkResult:
+        return self.results[0]
+
+    @property
+    def models(self) -> list[ModelResult]:
+        return [*self.results, *self.baselines]
+
+    @property
+    def title(self) -> str:
+        return f"{self.study} on {self.data}"
+
+    @property
+    def metrics(self) -> list[str]:
+        return [name for name in METRICS if any(name in model.scores for model in self.results)]
+
+    @property
+    def series(self) -> dict[str, list[NetworkResult]]:
+        """Each series' models, in order along the sweep's axis."""
+        series: dict[str, list[NetworkResult]] = {}
+        for model in sorted(self.results, key=lambda m: getattr(m, self.sweep or "parameters")):
+            series.setdefault(model.series, []).append(model)
+        return dict(sorted(series.items()))
+
+    @property
+    def varied_settings(self) -> list[str]:
+        """Those that were searched, or that differ between the models."""
+        first = self.first.all_settings
+        searched = self.trials[0].choice if self.trials else {}
+        return [
+            name
+            for name, value in first.items()
+            if name in searched or any(m.all_settings[name] != value for m in self.results)
+        ]
 
 
-def _differences(scores: Scores, others: Scores) -> dict[str, Any]:
-    return {name: score.minus(others[name]) for name, score in scores.items() if name in others}
-
-
-def _row(entry: Entry, plan: Plan, scores: dict[str, Scores], first: str) -> dict[str, Any]:
-    own = scores[entry.name]
-    return {
-        "name": entry.name,
-        "settings": {"bars": entry.settings.bars},
-        "scores": {name: score.summary() for name, score in own.items()},
-        "minus_first": _differences(own, scores[first]) if entry.name != first else {},
-        "run_ids": _final_run_ids(entry, plan),
-    }
-
-
-def _network_facts(entry: Entry, plan: Plan, stores: Stores) -> dict[str, Any]:
-    run_ids, settings = _final_run_ids(entry, plan), entry.settings
-    runs = {run_id: stores.mlflow.get_run(run_id).data for run_id in run_ids}
-    metrics = [run.metrics for run in runs.values()]
-    converged = [
-        has_converged(
-            read_curve(stores, run_id), run.metrics["windows_trained"] / int(run.params["windows"])
-        )
-        for run_id, run in runs.items()
-    ]
-    return {
-        "series": entry.series,
-        "encoder": settings.encoder,
-        "network": settings.network,
-        "settings": settings.model_dump(exclude={"encoder", "network"}),
-        "parameters": int(metrics[0]["parameters"]),
-        "data_fraction": settings.data_fraction,
-        "windows_trained": int(sum(run["windows_trained"] for run in metrics)),
-        "training_seconds": round(sum(run["training_seconds"] for run in metrics), 1),
-        "converged": sum(converged) > len(converged) / 2,
-        # The first seed's, never the best's: picking one would flatter it.
-        "model": str(_fetch_model(stores, plan.study.name, run_ids[0])),
-    }
-
-
-def _fetch_model(stores: Stores, study: str, run_id: str) -> Path:
-    path = stores.places.out / "models" / study / f"{run_id}.safetensors"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(TrackedRun(stores.mlflow, run_id).read_artifact(MODEL_FILE))
-    return path
-
-
-def _log(results: dict[str, Any], plan: Plan, parent: TrackedRun) -> None:
-    with parent.artifacts() as folder:
-        (folder / RESULTS_FILE).write_text(json.dumps(results, indent=1))
-        (folder / "study.json").write_text(plan.study.model_dump_json(indent=1), "utf-8")
-    # Each command logs at a later step, so that MLflow shows the latest results.
-    step = len(parent.client.get_metric_history(parent.id, "test_f1"))
-    means = {name: score["mean"] for name, score in results["results"][0]["scores"].items()}
-    parent.log(means, step, tags={RESULTS_TAG: time.time()})
+def deciding_metric(available: list[str], windows_differ: bool) -> str:
+    name = next(name for name in DECIDING if name in available)
+    return DECIDING_BY_TRACK if windows_differ and METRICS[name].tracks == "validation" else name

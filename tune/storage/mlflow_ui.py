@@ -14,8 +14,13 @@ from tune.storage.stores import Places, Stores, store_errors
 from tune.terminal import note
 
 HOST = "127.0.0.1"
-# Without the parameter, MLflow shows its pages for language models, which have no runs.
-RUNS_PAGE = "#/experiments/{}/runs?workflowType=machine_learning"
+# Without the first parameter, MLflow shows its pages for language models, which have no runs.
+RUNS_PAGE = (
+    "#/experiments/{}/runs?workflowType=machine_learning"
+    "&orderByKey=metrics.%60validation_f1%60&orderByAsc=false"
+    "&selectedColumns=attributes.%60Dataset%60,metrics.%60validation_f1%60,metrics.%60test_f1%60,"
+    "metrics.%60held_out_f1%60,tags.%60model%60,tags.%60phase%60"
+)
 
 
 def serve(places: Places, port: int) -> None:
@@ -26,7 +31,7 @@ def serve(places: Places, port: int) -> None:
     places.require_mlflow_store()
     if _is_listening(port):
         raise InputError(f"port {port} is in use; choose another with --port")
-    with store_errors():
+    with store_errors(places):
         experiments = Stores(places).mlflow.search_experiments()
     studies = {e.name: e.experiment_id for e in experiments if e.name != "Default"}
     environment = os.environ | {
@@ -34,7 +39,7 @@ def serve(places: Places, port: int) -> None:
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # with one worker, a sixth of the memory
     }
     options = f"--host {HOST} --port {port} --workers 1 --no-serve-artifacts".split()
-    options += ["--default-artifact-root", (places.out / "artifacts").as_uri()]
+    options += ["--default-artifact-root", places.artifacts.as_uri()]
     options += ["--uvicorn-opts", "--log-level warning"]
     command = [sys.executable, "-P", "-m", "mlflow", "server", *options]
     server = psutil.Popen(

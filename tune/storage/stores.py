@@ -3,11 +3,9 @@
 import importlib.util
 import logging
 import os
-import shutil
 import sqlite3
-import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +13,6 @@ from pathlib import Path
 from typing import Self
 
 import optuna
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from optuna.exceptions import StorageInternalError
@@ -25,14 +22,13 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from encoders.errors import InputError, UsageError
 from tune.passwords import guard
+from tune.storage.databases import create_database, is_damaged, point_artifacts_at, sqlite_url
 from tune.storage.locks import FileLocks, Locks, PostgresLocks
 
 # They log the errors that they also raise, with tracebacks and addresses.
 logging.getLogger("mlflow").setLevel(logging.CRITICAL)
 logging.getLogger("urllib3").setLevel(logging.CRITICAL)
 optuna.logging.set_verbosity(optuna.logging.CRITICAL)
-
-BUSY_TIMEOUT_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -57,8 +53,16 @@ class Places:
         return self.out / "mlflow.db"
 
     @property
+    def optuna_database(self) -> Path:
+        return self.out / "optuna.db"
+
+    @property
+    def artifacts(self) -> Path:
+        return self.out / "artifacts"
+
+    @property
     def mlflow_uri(self) -> str:
-        return self.tracking_uri or _sqlite_url(self.mlflow_database)
+        return self.tracking_uri or sqlite_url(self.mlflow_database)
 
     @property
     def has_mlflow_server(self) -> bool:
@@ -84,9 +88,9 @@ class Stores:
     @cached_property
     def optuna(self) -> RDBStorage:
         if not self.places.storage:
-            path = self.places.out / "optuna.db"
-            _create_database(path, RDBStorage)
-            return RDBStorage(_sqlite_url(path))
+            path = self.places.optuna_database
+            create_database(path, RDBStorage)
+            return RDBStorage(sqlite_url(path))
         url = _postgres_url(self.places.storage).render_as_string(hide_password=False)
         with self.locks.hold("tables", wait=True):
             return RDBStorage(url, engine_kwargs={"pool_pre_ping": True})
@@ -104,14 +108,17 @@ class Stores:
 
     @cached_property
     def mlflow(self) -> MlflowClient:
-        if not self.places.tracking_uri:
-            _create_database(self.places.mlflow_database, MlflowClient)
-        return MlflowClient(self.places.mlflow_uri)
+        if self.places.tracking_uri:
+            return MlflowClient(self.places.tracking_uri)
+        create_database(self.places.mlflow_database, MlflowClient)
+        client = MlflowClient(self.places.mlflow_uri)
+        point_artifacts_at(self.places.mlflow_database, self.places.artifacts)
+        return client
 
 
 @contextmanager
-def store_errors() -> Iterator[None]:
-    """Turn a full disk or an unreachable server into one line."""
+def store_errors(places: Places) -> Iterator[None]:
+    """Turn a damaged database, a full disk or an unreachable server into one line."""
     try:
         yield
     except (
@@ -121,33 +128,22 @@ def store_errors() -> Iterator[None]:
         StorageInternalError,
         MlflowException,
     ) as error:
+        losses = {
+            places.mlflow_database: "Its runs are then lost, but models/ and reports/ stay usable",
+            places.optuna_database: "Its reports and models stay, but studies start over",
+        }
+        for database, loss in losses.items():
+            if is_damaged(database):
+                raise InputError(
+                    f"{database} is damaged; restore it from a backup, or move it away and run "
+                    f"the study again. {loss}"
+                ) from None
         cause = error.__cause__ if isinstance(error, StorageInternalError) else error
         reason = " ".join(str(getattr(cause, "orig", cause)).split("[SQL")[0].split())[:400]
         raise InputError(
             f"could not read or write the study's store ({reason}); check the disk's free space, "
             "--out, --storage and MLFLOW_TRACKING_URI, then run the same command to go on"
         ) from None
-
-
-def _create_database(path: Path, create_tables: Callable[[str], object]) -> None:
-    """Build it aside and move it into place, so that a kill never leaves half of the tables."""
-    if path.exists():
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        FileLock(path.parent / "locks" / f"{path.name}.lock"),
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-    ):
-        if not path.exists():
-            draft = Path(folder) / path.name
-            create_tables(_sqlite_url(draft))
-            beside = path.parent / "locks" / f"{path.name}.new"
-            Path(shutil.copyfile(draft, beside)).replace(path)
-
-
-def _sqlite_url(path: Path) -> str:
-    query = {"timeout": str(BUSY_TIMEOUT_SECONDS)}
-    return URL.create("sqlite", database=str(path), query=query).render_as_string()
 
 
 def _postgres_url(storage: str) -> URL:

@@ -2,49 +2,45 @@
 
 import json
 import platform
-import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, Run, RunTag
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunTag
 from mlflow.exceptions import MlflowException
 
 from datamodules.corpus import Corpus
 from tune.definition.schema import Study
+from tune.planning.code_version import commit
+from tune.storage.databases import FORMAT_TAG
 from tune.storage.stores import Stores
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIBRARIES = (
-    "groovetree",
-    "torch",
-    "lightning",
-    "optuna",
-    "mlflow",
-    "numpy",
-    "numba",
-    "symusic",
-    "miditok",
-    "scikit-learn",
+    *("groovetree", "torch", "lightning", "optuna", "mlflow"),
+    *("numpy", "numba", "symusic", "miditok", "scikit-learn"),
 )
 
 PARENT_TAG = "mlflow.parentRunId"
+COMMIT_TAG = "mlflow.source.git.commit"
+NOTE_TAG = "mlflow.note.content"
+CODE_TAG = "groovetree.code"
 IDENTITY_TAG = "groovetree.identity"
 LOCK_TAG = "groovetree.lock"
 STORAGE_TAG = "groovetree.storage"
 RESULTS_TAG = "groovetree.results_at"
 RESULTS_FILE = "results.json"
+_INHERITED_TAGS = (FORMAT_TAG, CODE_TAG, STORAGE_TAG, "study", "data", "data_fingerprint")
 
 
 class TrackedRun:
     """One MLflow run, written in batches."""
 
     def __init__(self, client: MlflowClient, run_id: str) -> None:
-        self.client, self.id = client, run_id
+        self.client = client
+        self.id = run_id
 
     def log(
         self,
@@ -61,57 +57,28 @@ class TrackedRun:
             [RunTag(name, str(value)) for name, value in (tags or {}).items()],
         )
 
-    @contextmanager
-    def artifacts(self) -> Iterator[Path]:
-        """A folder whose files become the run's artifacts."""
-        with tempfile.TemporaryDirectory() as folder:
-            yield Path(folder)
-            self.client.log_artifacts(self.id, folder)
-
-    def artifact_names(self) -> list[str]:
-        """None if there is no such run."""
-        try:
-            return [file.path for file in self.client.list_artifacts(self.id)]
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-                raise
-            return []
-
-    @contextmanager
-    def downloaded(self, name: str) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory() as folder:
-            yield Path(self.client.download_artifacts(self.id, name, folder))
-
-    def read_artifact(self, name: str) -> bytes:
-        with self.downloaded(name) as path:
-            return path.read_bytes()
-
-    def read_json(self, name: str) -> Any:
-        return json.loads(self.read_artifact(name))
-
     def end(self, status: str = "FINISHED") -> None:
         self.client.set_terminated(self.id, status)
 
     def start_child(self, name: str, tags: Mapping[str, str], nested: bool = True) -> "TrackedRun":
         parent = self.client.get_run(self.id)
-        own = {IDENTITY_TAG, "mlflow.runName", "mlflow.note.content", LOCK_TAG, RESULTS_TAG}
-        inherited = {name: value for name, value in parent.data.tags.items() if name not in own}
+        inherited = {name: parent.data.tags[name] for name in _INHERITED_TAGS}
         tags = {**inherited, **version_tags(), **({PARENT_TAG: self.id} if nested else {}), **tags}
         run = self.client.create_run(parent.info.experiment_id, tags=dict(tags), run_name=name)
+        if parent.inputs:
+            self.client.log_inputs(run.info.run_id, parent.inputs.dataset_inputs)
         return TrackedRun(self.client, run.info.run_id)
 
 
-def open_parent(
-    stores: Stores, study: Study, corpus: Corpus, identity: str, lock: str
-) -> TrackedRun:
-    """The parent run with this identity: the one there is, or a new one."""
+def open_parent(stores: Stores, study: Study, corpus: Corpus, code: str, lock: str) -> TrackedRun:
+    """The parent run of these settings, this data and this code: the one there is, or a new one."""
     client = stores.mlflow
+    same = {IDENTITY_TAG: study.identity(corpus.fingerprint, code), STORAGE_TAG: stores.storage_id}
     tags = {
-        IDENTITY_TAG: identity,
+        **same,
         LOCK_TAG: lock,
-        STORAGE_TAG: stores.storage_id,
-        "groovetree.format": str(FORMAT_VERSION),
-        "mlflow.note.content": f"{study.description} Data: {corpus.name}.".strip(),
+        CODE_TAG: code,
+        FORMAT_TAG: str(FORMAT_VERSION),
         "study": study.name,
         "phase": "study",
         "data": corpus.name,
@@ -120,14 +87,25 @@ def open_parent(
     }
     with stores.locks.hold("parents", wait=True):
         experiment_id = _experiment(stores, study.name)
-        same = {IDENTITY_TAG: identity, STORAGE_TAG: stores.storage_id}
         if found := find_runs(client, [experiment_id], same):
             parent = TrackedRun(client, found[0].info.run_id)
             parent.log(tags=tags)
             client.update_run(parent.id, "RUNNING")
-            return parent
-        run = client.create_run(experiment_id, tags=tags, run_name=f"{study.name} on {corpus.name}")
-        return TrackedRun(client, run.info.run_id)
+        else:
+            name = f"{study.name} on {corpus.name}"
+            run = client.create_run(experiment_id, tags=tags, run_name=name)
+            parent = TrackedRun(client, run.info.run_id)
+        client.log_inputs(parent.id, [_dataset(corpus)])
+        return parent
+
+
+def find_run(client: MlflowClient, run_id: str) -> Run | None:
+    try:
+        return client.get_run(run_id)
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
 
 
 def find_runs(
@@ -135,11 +113,12 @@ def find_runs(
 ) -> list[Run]:
     """Runs that are not deleted, newest first. The values are ours, never a user's text."""
     conditions = [f"tags.`{name}` = '{value}'" for name, value in tags.items()]
-    query = " and ".join(conditions + [f"attributes.status = '{status}'"] * bool(status))
+    if status:
+        conditions.append(f"attributes.status = '{status}'")
     runs: list[Run] = []
     token = None
     while experiment_ids:
-        page = client.search_runs(experiment_ids, query, page_token=token)
+        page = client.search_runs(experiment_ids, " and ".join(conditions), page_token=token)
         runs.extend(page)
         if not (token := page.token):
             break
@@ -150,9 +129,22 @@ def experiment_ids(client: MlflowClient) -> list[str]:
     return [experiment.experiment_id for experiment in client.search_experiments()]
 
 
+@cache
 def version_tags() -> dict[str, str]:
     versions = {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
-    return {f"version.{name}": number for name, number in versions.items()}
+    tags = {f"version.{name}": number for name, number in versions.items()}
+    return tags | ({COMMIT_TAG: found} if (found := commit()) else {})
+
+
+def _dataset(corpus: Corpus) -> DatasetInput:
+    """By its name and content. Its path would mean nothing on another machine."""
+    name = corpus.name[:200]
+    sizes = {split: len(tracks) for split, tracks in corpus.splits().items()}
+    profile = {"num_rows": len(corpus.tracks), **sizes, "classes": len(corpus.classes)}
+    source = json.dumps({"uri": name})
+    return DatasetInput(
+        Dataset(name, corpus.fingerprint, "local", source, None, json.dumps(profile))
+    )
 
 
 def _experiment(stores: Stores, name: str) -> str:
@@ -166,6 +158,6 @@ def _experiment(stores: Stores, name: str) -> str:
         client.rename_experiment(old, f"{name} (deleted {old})")
         client.delete_experiment(old)
     places = stores.places
-    location = None if places.has_mlflow_server else (places.out / "artifacts").as_uri()
-    tags = {"mlflow.experimentKind": "custom_model_development"}
+    location = None if places.has_mlflow_server else places.artifacts.as_uri()
+    tags = {"mlflow.experimentKind": "custom_model_development", FORMAT_TAG: str(FORMAT_VERSION)}
     return client.create_experiment(name, location, tags)

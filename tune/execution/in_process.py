@@ -1,0 +1,38 @@
+"""A study's runs in the command's own process, as a debugger or a profiler needs them."""
+
+from typing import Any, Self
+
+from tune.execution.assignment import Assignment
+
+
+class InProcess:
+    """Stands in for a pool of one worker."""
+
+    size = 1
+
+    def __init__(self) -> None:
+        self.training: dict[int, dict[str, Any]] = {}
+
+    def __enter__(self) -> Self:
+        import torch  # slow to import, and a command with workers never needs it
+
+        self._threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # as in a worker, so that the scores are the same
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        import torch
+
+        torch.set_num_threads(self._threads)
+
+    def assign(self, assignment: Assignment) -> None:
+        from tune.execution.worker import Worker
+
+        self._worker = Worker(assignment, 0, lambda **news: None)
+
+    def listen(self, seconds: float) -> bool:
+        self._worker.do_next_job()
+        return True
+
+    def stop(self) -> None:
+        pass
