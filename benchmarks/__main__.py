@@ -1,12 +1,16 @@
 """`python -m benchmarks [NAME...]`: print speed ratios, each measured side by side."""
 
 import sys
+from pathlib import Path
 
 import joblib
 import torch
 from cyclopts import App
 
 from benchmarks import copies, pairs, predicting, preparation, training, whole_study
+from benchmarks.results import recording
+from benchmarks.results.manual import write_manual
+from benchmarks.results.summaries import PUBLISHED
 from encoders.errors import UsageError
 from tune.terminal import run_command
 
@@ -48,6 +52,31 @@ def benchmark(*names: str, data: str | None = None) -> None:
     for name in names or QUICK:
         for line in BENCHMARKS[name](data):
             print(line, flush=True)
+
+
+@app.command
+def results(
+    *,
+    record: list[str] | None = None,
+    data: str | None = None,
+    melodies: str | None = None,
+    out: Path = Path("mlruns"),
+) -> None:
+    """Write the tables and pictures of docs/results.md from the studies' summaries.
+
+    Parameters
+    ----------
+    record
+        First run this study, or all, and replace its summary. May be repeated.
+    data
+        Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
+    melodies
+        The folk melodies, for the studies that need them.
+    out
+        The folder for the studies' runs.
+    """
+    recording.record(PUBLISHED if record == ["all"] else record or [], data, melodies, out)
+    write_manual()
 
 
 if __name__ == "__main__":

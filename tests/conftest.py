@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("support")
 
-from support import require  # noqa: E402
+from support import require, stores_in  # noqa: E402
 
 from datamodules.builtin.demo_grooves import write_demo_grooves  # noqa: E402
 from datamodules.builtin.demo_melodies import write_demo_melodies  # noqa: E402
@@ -33,6 +34,15 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def new_out(tmp_path_factory):
+    """Makes folders for `--out` with empty databases, which are quicker to copy than to create."""
+    empty = tmp_path_factory.mktemp("empty")
+    assert stores_in(empty).mlflow
+    assert stores_in(empty).optuna
+    return lambda: shutil.copytree(empty, tmp_path_factory.mktemp("out"), dirs_exist_ok=True)
 
 
 @pytest.fixture(scope="session")

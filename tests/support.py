@@ -2,20 +2,30 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
 
 import mido
 import numpy as np
 import pytest
 
 from encoders.notes import Metre, Notes, TempoMap
+from groovetree.cli import app as groovetree_app
+from tune.__main__ import app as tune_app
+from tune.scoring.predictions import Predictions
 from tune.storage.stores import Places, Stores
+from tune.terminal import run_command
 
 TINY = ["--set", "width=8", "--set", "layers=1", "--set", "batch_size=16", "--set", "checks=2"]
 NO_YARDSTICKS = ["--set", "yardsticks=false"]
+QUICK = {"jobs": 0, "trials": 0, "seeds": 1, "steps": 8, "yardsticks": False}
+QUICK |= {"width": 8, "layers": 1, "batch_size": 16, "checks": 2, "learning_rate": 0.03}
+"""For `run_study`: one tiny run, in this process."""
 
 
 def notes_at(
@@ -43,6 +53,14 @@ def random_notes(seed, bars=6, hits=60, **options):
     return notes_at(
         onsets, pitches, random.integers(1, 128, hits), random.integers(70, 180), **options
     )
+
+
+def predictions(tracks, labels, second, clusters=None, classes=("jazz", "rock")):
+    """`second` is each window's probability of the second class."""
+    tracks, second = np.array(list(tracks)), np.array(second)
+    split, clusters = np.full(len(tracks), "test"), tracks if clusters is None else clusters
+    columns = split, tracks, clusters, np.arange(len(tracks)), np.array(labels)
+    return Predictions(classes, *columns, np.c_[1 - second, second])
 
 
 def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True, beats=0.125):
@@ -91,6 +109,16 @@ def finish(process):
 
 def run(module, *arguments, **options):
     return finish(start(module, *arguments, **options))
+
+
+def call(module, *arguments, cwd="."):
+    """Like `run`, but in this process, which saves the seconds that a new one takes to start."""
+    app, words = {"tune": tune_app, "groovetree": groovetree_app}[module], list(map(str, arguments))
+    handler = signal.getsignal(signal.SIGTERM)
+    with chdir(cwd), redirect_stdout(StringIO()) as output, redirect_stderr(StringIO()) as errors:
+        status = run_command(app, words)
+    signal.signal(signal.SIGTERM, handler)
+    return subprocess.CompletedProcess(words, status, output.getvalue(), errors.getvalue())
 
 
 def results_of(done):

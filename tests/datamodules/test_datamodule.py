@@ -82,3 +82,11 @@ def test_batches_deliver_the_probabilities():
 
     assert drawn([0.25] * 4, 2).tolist() == [1, 1, 1, 1]
     assert drawn([0.5, 0.3, 0.2, 0], 1000) == pytest.approx([1000, 600, 400, 0], abs=30)
+
+
+def test_with_every_bar_no_hop_leaves_one_out():
+    def starts(hop, every_bar):
+        return cut_windows([notes_at(range(44))], 4, hop, every_bar)["first_bar"].tolist()
+
+    assert (starts(4, False), starts(8, False)) == ([0, 4], [0])
+    assert starts(4, True) == starts(8, True) == [0, 4, 7]

@@ -12,6 +12,7 @@ from datamodules.augmentation.excerpts import ExcerptSource
 from datamodules.batching.batches import EncodedTracks
 from datamodules.window_datamodule import WindowDataModule
 from datamodules.windows import cut_windows
+from encoders.notes import TempoMap
 from encoders.registry import ENCODERS, make_encoder
 from lightning_modules.inference import predict_windows
 from lightning_modules.networks.network import BODIES, Network
@@ -95,7 +96,7 @@ def test_a_window_does_not_depend_on_its_place_in_the_track_or_corpus(encoder):
 
 
 def test_an_excerpt_that_is_not_changed_is_encoded_like_its_window(encoder, instrument):
-    bar = [0, 1, 2.5, 3]
+    bar = [0, 1, 3.5]  # as before any excerpt, the last note is an eighth before the bar line
     loop = notes_at([4 * n + beat for n in range(4) for beat in bar], instrument=instrument)
     windows = cut_windows([loop], 2)
     track, cut = ExcerptSource([loop], windows).cut(np.array([2, 0, 1])).to_track()
@@ -152,3 +153,17 @@ def test_in_a_whole_arrangement_a_kick_is_not_a_low_c(encoder):
     both = notes_at([0, 1, 2, 3], 36, instrument="all")
     swapped = replace(both, is_drum=~both.is_drum)
     assert not np.array_equal(steps(encoder, [both], 0)[0], steps(encoder, [swapped], 0)[0])
+
+
+def test_an_augmented_window_does_not_see_its_neighbours_in_the_batch(encoder, instrument):
+    # At these tempi each bar starts on a whole step of `performance`, so that it rounds alike.
+    tempi = map(TempoMap.constant, (120, 60, 75, 150))
+    tracks = [replace(own, tempo=t) for own, t in zip(TRACKS[instrument], tempi, strict=True)]
+    source = ExcerptSource(tracks, cut_windows(tracks, 2))
+
+    def middle(*chosen):
+        notes, windows = source.cut(np.array(chosen)).to_track()
+        return encoded(encoder, [notes]).arrays(windows)[1]
+
+    for one, other in zip(middle(0, 3, 1), middle(4, 3, 5), strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)

@@ -5,13 +5,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import mido
 import pytest
 from lead_sheets import note, score
-from support import NO_YARDSTICKS, results_of, run
+from support import NO_YARDSTICKS, call, results_of, run
 
+from benchmarks.results.manual import PAGES, with_tables
 from datamodules.loading.label_table import read_table
 from datamodules.loading.table_listing import FILE_COLUMNS
 from lightning_modules.settings import RunSettings
@@ -20,6 +22,7 @@ from tune.definition.schema import Study
 from tune.definition.study_files import load_study
 
 ROOT = Path(__file__).parents[2]
+PACKAGES = ("configs", "datamodules", "encoders", "groovetree", "lightning_modules", "tune")
 DATA_SUFFIXES = (".yaml", ".html", ".md", ".safetensors")
 
 
@@ -30,26 +33,31 @@ def blocks(page, language):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, demo_folder, melody_folder):
+def home(tmp_path_factory, demo_folder, melody_folder, new_out):
     """A folder with the files that the examples name."""
     home = tmp_path_factory.mktemp("manual")
-    for path in demo_folder.glob("*.mid"):
-        (home / "my-midi" / path.stem.split("_")[0]).mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, home / "my-midi" / path.stem.split("_")[0])
+    assert call("groovetree", "demo", "my-midi", cwd=home).returncode == 0
     shutil.copytree(demo_folder, home / "groove")
-    shutil.copytree(home / "my-midi" / "jazz", home / "loops")
     shutil.copy(demo_folder / "rock_0.mid", home / "beat.mid")
     shutil.copy(melody_folder / "000.mid", home / "tune.mid")
     song = mido.MidiFile(home / "beat.mid")
     song.tracks[-1].name = "Kit"
     song.save(home / "song.mid")
+    new_out().rename(home / "mlruns")
     (home / "sheets").mkdir()
     score(home / "sheets" / "tune.xml", *[note("C")] * 16)
     return home
 
 
 def commands():
-    pages = ["../README.md", "predicting.md", "your-data.md", "melodies.md", "trees.md"]
+    pages = [
+        "../README.md",
+        "predicting.md",
+        "your-data.md",
+        "melodies.md",
+        "trees.md",
+        "studies.md",
+    ]
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     words = [shlex.split(line, comments=True) for line in lines]
     # `make` and `pip` set the tests up, and the browser's test runs `ui`.
@@ -62,16 +70,48 @@ def test_each_command(home, command):
     arguments = shlex.split(command.removeprefix("python -m "))
     if "--study" in arguments:  # one tiny run in place of the whole study
         arguments += ["--steps", 4, "--seeds", 1, "--trials", 0, *NO_YARDSTICKS]
-        arguments += ["--set", "models=[{width: 4}]", "--set", "folds=[]"]
-    done = run(*arguments, cwd=home)
+        arguments += ["--set", "models=[{width: 4}]", "--set", "folds=[]", "--jobs", 0]
+    done = call(*arguments, cwd=home)
     assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr
+
+
+def examples():
+    """Each with the output that is printed under it. A study's depends on the processor."""
+    pattern = r"```(sh|python)\n((?:(?!```).)*)```\n\n```text\n(.*?)```"
+    pages = (page.read_text("utf-8") for page in sorted((ROOT / "docs").glob("*.md")))
+    found = [example for page in pages for example in re.findall(pattern, page, re.DOTALL)]
+    return [example for example in found if example[1].startswith(("groovetree", "import"))]
+
+
+@pytest.mark.parametrize(("language", "code", "shown"), examples(), ids=range(len(examples())))
+def test_the_printed_output_is_real(home, monkeypatch, capsys, language, code, shown):
+    monkeypatch.chdir(home)
+    if language == "python":
+        exec(code, {})
+    printed = capsys.readouterr().out if language == "python" else call(*shlex.split(code)).stdout
+    assert printed.startswith(shown.removesuffix("...\n"))
 
 
 def test_the_python_examples(home):
     program = "".join(blocks("python.md", "python"))
     done = subprocess.run([sys.executable, "-c", program], cwd=home, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "loops/jazz_0.mid jazz" in done.stdout
+    assert "'runs': 1" in done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_tables_of_results_are_those_of_the_summaries(page):
+    text = page.read_text("utf-8")
+    assert "<!-- table: headline -->" in text
+    assert with_tables(text) == text
+
+
+def test_no_folder_has_more_than_fifteen_python_files():
+    files = (
+        file for top in (*PACKAGES, "benchmarks", "tests") for file in (ROOT / top).rglob("*.py")
+    )
+    [(folder, count)] = Counter(file.parent for file in files).most_common(1)
+    assert count <= 15, folder
 
 
 def test_the_label_tables_have_their_columns():
@@ -80,7 +120,7 @@ def test_the_label_tables_have_their_columns():
 
 
 def test_the_slurm_script_is_a_valid_command():
-    [script] = blocks("running.md", "sh")
+    script = blocks("running.md", "sh")[-1]
     command = script.replace("\\\n", "").replace("$SLURM_CPUS_PER_TASK", "4").splitlines()[-1]
     options = app.parse_args(shlex.split(command)[3:])[1].arguments
     assert load_study(options["study"], options["assignments"]).parallel_trials == 16
@@ -92,29 +132,30 @@ def test_a_wheel_works_away_from_the_checkout(home, tmp_path):
     options = {"cwd": home, "environment": {"PYTHONPATH": str(tmp_path / "site")}}
     assert "compare" in run("tune", "--list", **options).stdout
     assert "rock" in run("groovetree", "predict", "beat.mid", **options).stdout.splitlines()[-1]
-    for folder in ("configs", "datamodules", "encoders", "groovetree", "tune"):
+    for folder in PACKAGES:
         for data in (p for p in (ROOT / folder).rglob("*.*") if p.suffix in DATA_SUFFIXES):
             assert (tmp_path / "site" / data.relative_to(ROOT)).exists()
 
 
-def test_adding_a_representation(tmp_path):
-    for folder in (
-        "configs",
-        "datamodules",
-        "encoders",
-        "groovetree",
-        "lightning_modules",
-        "tune",
-        "tests",
-    ):
+def test_adding_a_representation(tmp_path, new_out):
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    for folder in (*PACKAGES, "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    new_file, registry_lines = blocks("representations.md", "python")
-    (tmp_path / "encoders" / "sixteenth_grid.py").write_text(new_file)
+    _, new_file, registry_lines = blocks("representations.md", "python")
+    (tmp_path / "encoders" / "representations" / "sixteenth_grid.py").write_text(new_file)
     with (tmp_path / "encoders" / "registry.py").open("a") as registry:
         registry.write(registry_lines)
 
     [command] = blocks("representations.md", "sh")
-    arguments = [*shlex.split(command)[2:], "--json", *NO_YARDSTICKS]
+    arguments = [
+        *shlex.split(command)[2:],
+        "--json",
+        "--out",
+        new_out(),
+        "--jobs",
+        0,
+        *NO_YARDSTICKS,
+    ]
     [entry] = results_of(run(*arguments, cwd=tmp_path))["results"]
     assert entry["encoder"] == "sixteenth_grid"
     assert entry["scores"]["test_f1"]["mean"] > 0.8
@@ -124,7 +165,7 @@ def test_adding_a_representation(tmp_path):
     assert contract.returncode == 0, contract.stdout
 
     edited = new_file.replace("/ MAX_VELOCITY", "/ MAX_VELOCITY / 2")
-    (tmp_path / "encoders" / "sixteenth_grid.py").write_text(edited)
+    (tmp_path / "encoders" / "representations" / "sixteenth_grid.py").write_text(edited)
     assert results_of(run(*arguments, cwd=tmp_path))["results"][0]["run_ids"] != entry["run_ids"]
 
 
@@ -140,5 +181,5 @@ def test_every_setting_is_listed_with_its_default():
     page = (ROOT / "docs" / "studies.md").read_text()
     for name, field in RunSettings.model_fields.items():
         default = "none" if field.default is None else str(field.default).lower()
-        assert f"| `{name}` | {default} |" in page
+        assert re.search(rf"\| `{name}` \| {default} \| [^|]{{10,}}", page), name
     assert all(f"`{name}`" in page for name in Study.model_fields)

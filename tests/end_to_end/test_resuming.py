@@ -11,6 +11,7 @@ from support import (
     all_runs,
     all_trials,
     assert_nothing_running,
+    call,
     finish,
     results_of,
     run,
@@ -36,9 +37,9 @@ def counted(out):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
-    out = tmp_path_factory.mktemp("undisturbed")
-    results = results_of(run("tune", *WHOLE, "--out", out, "--jobs", 1))
+def undisturbed(new_out):
+    out = new_out()
+    results = results_of(call("tune", *WHOLE, "--out", out, "--jobs", 0))
     assert len(counted(out)) == 9
     return results["results"][0]["scores"], counted(out)
 
@@ -107,9 +108,10 @@ def has_ended(process):
         return True
 
 
-def test_more_trials_and_seeds_extend_a_study(undisturbed, tmp_path):
-    first = results_of(run("tune", *STUDY, "--trials", 3, "--seeds", 1, "--out", tmp_path))
-    second = results_of(run("tune", *WHOLE, "--out", tmp_path))
+def test_more_trials_and_seeds_extend_a_study(undisturbed, new_out):
+    out = new_out()
+    first = results_of(call("tune", *STUDY, "--trials", 3, "--seeds", 1, "--out", out, "--jobs", 0))
+    second = results_of(call("tune", *WHOLE, "--out", out, "--jobs", 0))
     assert first["run_id"] == second["run_id"]
     assert second["results"][0]["scores"] == undisturbed[0]
-    assert sum(name.startswith("trial") for name, *_ in counted(tmp_path)) == 6
+    assert sum(name.startswith("trial") for name, *_ in counted(out)) == 6

@@ -10,6 +10,7 @@ from support import (
     all_trials,
     assert_nothing_running,
     assert_refused,
+    call,
     results_of,
     run,
     save_midi,
@@ -17,8 +18,7 @@ from support import (
 )
 
 from lightning_modules.saved_model import SavedModel
-from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
-from tune.storage.tracking import TrackedRun
+from tune.scoring.stored_runs import StoredRuns
 
 SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--trials", 2]
 SEARCH += ["--set", "search.layers=[1, 2]", "--set", "width=32", "--set", "batch_size=32"]
@@ -60,7 +60,7 @@ def test_mlflow_holds_each_run_under_one_parent(study):
         assert tags["mlflow.parentRunId"] == results["run_id"]
         assert tags["data_fingerprint"] == results["data_fingerprint"]
         assert (tags["data"], child.data.params["width"]) == ("generated demo grooves", "32")
-        assert {"version.torch", "version.groovetree"} <= set(tags)
+        assert {"version.torch", "version.groovetree", "groovetree.code"} <= set(tags)
         assert {"parameters", "data_fraction", "validation_class_f1/jazz"} <= set(metrics)
         assert any(name.startswith("test") for name in metrics) == (tags["phase"] == "final")
         curve = stores.mlflow.get_metric_history(child.info.run_id, "curve/train_loss")
@@ -72,8 +72,8 @@ def test_mlflow_holds_each_run_under_one_parent(study):
 def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
     results, out, _ = study
     [entry] = results["results"]
-    table = TrackedRun(stores_in(out).mlflow, entry["run_ids"][0]).read_json(PREDICTIONS_FILE)
-    scored, model = Predictions.from_table(table), SavedModel.load(entry["model"])
+    scored = StoredRuns(stores_in(out)).predictions(entry["run_ids"][0])
+    model = SavedModel.load(entry["model"])
     for track in demo.tracks:
         if track.split != "train":
             expected = scored.probabilities[scored.track == track.name]
@@ -82,17 +82,17 @@ def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
 
 def test_the_same_command_trains_nothing_and_prints_a_table(study):
     results, out, _ = study
-    done = run("tune", *SEARCH, "--seeds", 2, "--out", out)
+    done = call("tune", *SEARCH, "--seeds", 2, "--out", out, "--jobs", 0)
     assert "Every run was done before" in done.stderr
     assert "generated demo grooves" in done.stdout
     assert f"{results['results'][0]['scores']['test_f1']['mean']:.3f} ±" in done.stdout
 
 
-def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, tmp_path):
-    folder, out = shutil.copytree(demo_folder, tmp_path / "data"), tmp_path / "out"
+def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, new_out, tmp_path):
+    folder, out = shutil.copytree(demo_folder, tmp_path / "data"), new_out()
 
     def once():
-        results = results_of(run("tune", *ONE_RUN, "--data", folder, "--out", out))
+        results = results_of(call("tune", *ONE_RUN, "--jobs", 0, "--data", folder, "--out", out))
         return results["run_id"], *results["results"][0]["run_ids"]
 
     first = once()
@@ -103,22 +103,25 @@ def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, tmp_path):
     save_midi(folder / "rock_0.mid", [(0, 36)])
     third = once()
     assert not set(third) & set(second)
+    pages = call("groovetree", "report", "--out", out).stdout.split()
+    assert [page.split("/")[-2] for page in pages] == ["lrt_lstm", "lrt_lstm-2"]
     client.delete_experiment(client.get_run(third[0]).info.experiment_id)
     assert not set(once()) & set(third)
 
 
-def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(tmp_path):
-    study = tmp_path / "risky.yaml"
-    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8191, 8192]}
+def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(new_out):
+    out = new_out()
+    study = out / "risky.yaml"
+    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8192]}
     settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 4}
-    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 6, "seeds": 1}))
-    arguments = ["--study", study, "--data", "demo", "--out", tmp_path, "--jobs", 1, "--json"]
+    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 4, "seeds": 1}))
+    arguments = ["--study", study, "--data", "demo", "--out", out, "--jobs", 1, "--json"]
     done = run("tune", *arguments, preexec_fn=limit_memory)
     settings = results_of(done)["results"][0]["settings"]
     assert (settings["learning_rate"], settings["batch_size"]) == (0.004, 8)
     assert "diverged" in done.stderr
     assert "out of memory" in done.stderr
-    assert [r.info.status for r in all_runs(stores_in(tmp_path))].count("FAILED") == 5
+    assert [r.info.status for r in all_runs(stores_in(out))].count("FAILED") == 3
 
 
 def limit_memory():
@@ -129,7 +132,7 @@ def limit_memory():
 
 def test_mistakes_get_one_line(demo_folder, tmp_path):
     def tune(*arguments):
-        return run("tune", "--out", tmp_path / "out", "--study", *arguments)
+        return call("tune", "--jobs", 0, "--out", tmp_path / "out", "--study", *arguments)
 
     assert_refused(tune("lrt_transfomer"), 2, "did you mean lrt_transformer", "--list")
     assert_refused(tune("lrt_lstm", "--set", "widht=8"), 2, "widht", "did you mean width")
@@ -142,4 +145,4 @@ def test_mistakes_get_one_line(demo_folder, tmp_path):
 
 
 def test_the_list_of_studies():
-    assert {"lrt_lstm", "lrt_transformer"} <= set(run("tune", "--list").stdout.split())
+    assert {"lrt_lstm", "lrt_transformer"} <= set(call("tune", "--list").stdout.split())

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from matplotlib.image import imread
-from support import assert_refused, metre, run, save_midi, tempo
+from support import assert_refused, call, metre, save_midi, tempo
 
 from groovetree import read
 
@@ -14,7 +14,7 @@ def file(tmp_path):
 
 
 def test_text(file):
-    assert run("groovetree", "parse", file).stdout.splitlines() == [
+    assert call("groovetree", "parse", file).stdout.splitlines() == [
         "3 hits in 1 bar",
         "",
         "bar 1: rule 5",
@@ -27,7 +27,7 @@ def test_text(file):
 
 def test_json_picture_and_quantised_midi(file, tmp_path):
     outputs = ["--plot", tmp_path / "trees.png", "--midi", tmp_path / "tight.mid"]
-    parsed = json.loads(run("groovetree", "parse", file, "--format", "json", *outputs).stdout)
+    parsed = json.loads(call("groovetree", "parse", file, "--format", "json", *outputs).stdout)
     assert (parsed["hits"], [bar["rules"] for bar in parsed["bars"]]) == (3, [[5, 0, 7, 0, 0]])
     assert read(tmp_path / "tight.mid").onset_beats.tolist() == [0, 0, 3]
     assert imread(tmp_path / "trees.png").std() > 0.01
@@ -35,33 +35,33 @@ def test_json_picture_and_quantised_midi(file, tmp_path):
 
 def test_the_input_is_never_overwritten(file):
     before = file.read_bytes()
-    assert_refused(run("groovetree", "parse", file, "--midi", file), 2, "is the input")
+    assert_refused(call("groovetree", "parse", file, "--midi", file), 2, "is the input")
     assert file.read_bytes() == before
 
 
 def test_mistakes_get_one_line(file, tmp_path):
     waltz = save_midi(tmp_path / "waltz.mid", [(0, 36)], [(0, metre(3, 4))])
-    assert_refused(run("groovetree", "parse", waltz, "--grammar", waltz), 2, "not a grammar")
-    assert_refused(run("groovetree", "parse", "gone\x1b[2J.mid"), 1, r"gone\x1b[2J.mid", "No such")
-    assert_refused(run("groovetree", "parse", file, "--format", "xml"), 2, "xml", "json")
-    assert_refused(run("groovetree", "parse", file, "--plot", "a.txt"), 2, "a.txt", ".png")
+    assert_refused(call("groovetree", "parse", waltz, "--grammar", waltz), 2, "not a grammar")
+    assert_refused(call("groovetree", "parse", "gone\x1b[2J.mid"), 1, r"gone\x1b[2J.mid", "No such")
+    assert_refused(call("groovetree", "parse", file, "--format", "xml"), 2, "xml", "json")
+    assert_refused(call("groovetree", "parse", file, "--plot", "a.txt"), 2, "a.txt", ".png")
     assert_refused(
-        run("groovetree", "parse", file, "--midi", tmp_path / "no" / "a.mid"), 1, "write"
+        call("groovetree", "parse", file, "--midi", tmp_path / "no" / "a.mid"), 1, "write"
     )
 
 
 def test_only_its_own_unchanged_output_is_replaced_unasked(file, tmp_path):
     theirs = save_midi(tmp_path / "theirs.mid", [(0, 51)])
-    assert_refused(run("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
+    assert_refused(call("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
     assert read(theirs).pitch.tolist() == [51]
     for options in (["--overwrite"], []):
-        assert run("groovetree", "parse", "--midi", theirs, file, *options).returncode == 0
+        assert call("groovetree", "parse", "--midi", theirs, file, *options).returncode == 0
     assert len(read(theirs)) == 3
     save_midi(theirs, [(0, 49)])
-    assert_refused(run("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
+    assert_refused(call("groovetree", "parse", "--midi", theirs, file), 2, "--overwrite")
 
 
 def test_a_suffix_has_to_fit_the_output(file, tmp_path):
-    assert_refused(run("groovetree", "parse", file, "--midi", tmp_path / "a.png"), 2, ".mid")
-    assert_refused(run("groovetree", "melodies", file, "--to", tmp_path / "a.mid"), 2, "folder")
+    assert_refused(call("groovetree", "parse", file, "--midi", tmp_path / "a.png"), 2, ".mid")
+    assert_refused(call("groovetree", "melodies", file, "--to", tmp_path / "a.mid"), 2, "folder")
     assert list(tmp_path.iterdir()) == [file]

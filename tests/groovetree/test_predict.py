@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pretty_midi import PrettyMIDI
-from support import assert_refused, metre, notes_at, run, save_midi, tempo, tune_of
+from support import assert_refused, call, metre, notes_at, save_midi, tempo, tune_of
 from symusic import Score
 
 import groovetree
@@ -63,7 +63,7 @@ def test_a_bad_file_gets_its_own_error_and_the_others_go_on(rock, tmp_path):
     (tmp_path / "loops" / "a.mid").write_text("<html>")
     shutil.copy(rock, tmp_path / "loops" / "b.MID")
     arguments = ["rock.mid", "loops", "gone.mid", "--format", "json", "--plot", "styles.png"]
-    done = run("groovetree", "predict", *arguments, cwd=tmp_path)
+    done = call("groovetree", "predict", *arguments, cwd=tmp_path)
     first, bad, copy, gone = answers = json.loads(done.stdout)
     assert [a["file"] for a in answers] == ["rock.mid", "loops/a.mid", "loops/b.MID", "gone.mid"]
     assert (done.returncode, first["label"], set(bad)) == (1, "rock", {"file", "error"})
@@ -77,7 +77,7 @@ def test_a_bad_file_gets_its_own_error_and_the_others_go_on(rock, tmp_path):
 def test_file_names_stay_text(rock, tmp_path):
     name = rock.rename(tmp_path / '=cmd|"a",\x1b[2J.mid').name
     table, sheet = (
-        run("groovetree", "predict", name, "--format", format, cwd=tmp_path)
+        call("groovetree", "predict", name, "--format", format, cwd=tmp_path)
         for format in ("table", "csv")
     )
     assert "\x1b" not in table.stdout + table.stderr + sheet.stdout
@@ -101,10 +101,12 @@ def test_the_drum_model_goes_only_by_bars_of_four_beats(drums, tmp_path):
 
 
 def test_mistakes_get_one_line(rock):
-    assert_refused(run("groovetree", "predict"), 2, "name the files")
-    assert_refused(run("groovetree", "predict", rock, "--plot", "a.txt"), 2, ".png")
-    assert_refused(run("groovetree", "predict", rock, "--model", "drum"), 2, "drums, melody")
-    assert_refused(run("groovetree", "predict", rock, "--model", rock), 1, "not a groovetree model")
+    assert_refused(call("groovetree", "predict"), 2, "name the files")
+    assert_refused(call("groovetree", "predict", rock, "--plot", "a.txt"), 2, ".png")
+    assert_refused(call("groovetree", "predict", rock, "--model", "drum"), 2, "drums, melody")
+    assert_refused(
+        call("groovetree", "predict", rock, "--model", rock), 1, "not a groovetree model"
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,7 +174,7 @@ def test_the_melody_model_ignores_tempo_velocity_ticks_articulation_and_key(
 
 
 def test_the_melody_model_says_that_it_proves_nothing(melody_folder):
-    done = run("groovetree", "predict", "--model", "melody", melody_folder / "000.mid")
+    done = call("groovetree", "predict", "--model", "melody", melody_folder / "000.mid")
     header, _, _, notice = done.stdout.splitlines()
     assert header.split() == ["file", "label", "ai", "human"]
     assert "no proof of authorship" in notice
@@ -185,7 +187,7 @@ def test_a_shipped_model_is_small_and_has_its_card(name):
 
 
 def test_evaluate_scores_the_test_split_and_lists_unknown_classes(drums, demo_folder, tmp_path):
-    result = json.loads(run("groovetree", "evaluate", "drums", demo_folder, "--json").stdout)
+    result = json.loads(call("groovetree", "evaluate", "drums", demo_folder, "--json").stdout)
     assert (result["split"], result["tracks"], np.sum(result["confusion"])) == ("test", 12, 12)
     for label, style in (("Rock", "rock"), ("jazz", "jazz"), ("funk", "jazz"), ("polka", "rock")):
         (tmp_path / label).mkdir()

@@ -1,13 +1,16 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 import torch
 
 from datamodules.window_datamodule import WindowDataModule
 from lightning_modules.classifier import Classifier
+from lightning_modules.f1 import macro_f1
 from lightning_modules.fit import DivergedError, fit
 from lightning_modules.inference import predict_windows
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import RunSettings
-from tune.scoring.predictions import macro_f1
 
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
 
@@ -34,17 +37,29 @@ def test_the_epoch_schedule_validates_each_epoch_until_patience_ends(demo):
     assert [check.step / data.batches_per_epoch for check in checks] == [1, 2, 3]
 
 
-@pytest.mark.parametrize("network", ["transformer", "lstm"])
-def test_it_learns_and_ends_on_its_best_checkpoint(demo, network):
-    changes = {"steps": 80, "learning_rate": 0.02, "pooling": "mean", "precision": "float32"}
-    checks, model, data = train(demo, network=network, **changes)
+def validation_f1(model, data):
     windows = data.windows["validation"]
-    cells = demo.labels[windows["track"]] * 4 + predict_windows(
-        model, data.encoded, windows
-    ).argmax(1)
-    score = macro_f1(torch.tensor(cells).bincount(minlength=16).reshape(4, 4).numpy())
-    assert score == pytest.approx(max(check.validation_f1 for check in checks), abs=1e-6)
-    assert score > 0.9
+    guesses = predict_windows(model, data.encoded, windows).argmax(1)
+    cells = data.corpus.labels[windows["track"]] * 4 + guesses
+    return macro_f1(np.bincount(cells, minlength=16).reshape(4, 4))
+
+
+LEARNING = {"steps": 80, "learning_rate": 0.02, "pooling": "mean", "precision": "float32"}
+
+
+@pytest.mark.parametrize("network", ["transformer", "lstm"])
+def test_it_learns(demo, network):
+    assert validation_f1(*train(demo, network=network, checks=2, **LEARNING)[1:]) > 0.9
+
+
+@pytest.mark.parametrize("keep", ["best", "last"])
+def test_it_ends_on_the_checkpoint_that_is_asked_for_by_the_f1_that_scores_it(demo, keep):
+    # With every validation track called funk, learning the true styles makes the score fall.
+    tracks = (replace(t, label="funk") if t.split == "validation" else t for t in demo.tracks)
+    checks, *trained = train(replace(demo, tracks=tuple(tracks)), keep=keep, **LEARNING)
+    scores = {"best": max(c.validation_f1 for c in checks), "last": checks[-1].validation_f1}
+    assert scores["best"] > scores["last"] + 0.02
+    assert validation_f1(*trained) == pytest.approx(scores[keep], abs=1e-6)
 
 
 def test_divergence_is_named(demo):
@@ -55,7 +70,13 @@ def test_divergence_is_named(demo):
 def test_the_rates():
     def factors(at, **changes):
         module = Classifier(torch.nn.Linear(1, 1), RunSettings(**changes), torch.ones(2), 10)
-        return [module.rate_factor(step) for step in at]
+        [optimizer], [schedule] = module.configure_optimizers()
+        rates = []
+        for _ in range(max(at) + 1):
+            rates.append(optimizer.param_groups[0]["lr"] / module.settings.learning_rate)
+            optimizer.step()
+            schedule["scheduler"].step()
+        return [rates[step] for step in at]
 
     assert factors([0, 499, 500, 1000], schedule="epochs") == pytest.approx([1, 1, 0.1, 0.01])
     assert factors([0, 75, 150, 575, 999], steps=1000) == pytest.approx(

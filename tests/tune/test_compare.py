@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from sklearn.metrics import roc_auc_score
-from support import all_runs, assert_refused, results_of, run, stores_in
+from support import all_runs, assert_refused, call, results_of, stores_in
 
 import groovetree
 from encoders.trees.grammar_file import BUILT_IN
@@ -17,7 +17,7 @@ ODD = "r&b <b>, $x^$"
 
 
 @pytest.fixture(scope="module")
-def race(tmp_path_factory, demo_folder):
+def race(tmp_path_factory, demo_folder, new_out):
     home = tmp_path_factory.mktemp("race")
     for path in demo_folder.glob("*.mid"):
         style = path.name.partition("_")[0]
@@ -25,14 +25,15 @@ def race(tmp_path_factory, demo_folder):
         target.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, target)
     (home / "data" / "rock" / "broken.mid").write_text("")
+    new_out().rename(home / "out")
     models = [
         {"encoder": "beat_grid", "network": ["conv", "gru"]},
         {"name": "frozen", "encoder": "lrt", "learning_rate": 1e-9},
     ]
     grammar = home / "wide.yaml"
     grammar.write_text(BUILT_IN.read_text().replace("rule_count: 15", "rule_count: 20"))
-    settings = {"models": models, "finalists": 2, "seeds": 1, "minutes": 0.08, "grammar": grammar}
-    results = groovetree.run_study("compare", home / "data", out=home / "out", **settings)
+    settings = {"models": models, "finalists": 2, "seeds": 2, "minutes": 0.08, "grammar": grammar}
+    results = groovetree.run_study("compare", home / "data", out=home / "out", jobs=0, **settings)
     grammar.unlink()
     return results, home
 
@@ -47,7 +48,7 @@ def test_the_best_heats_go_on_and_the_winner_is_tried_on_half_of_the_tracks(race
     assert winner["scores"]["test_f1"]["mean"] > 0.8
     assert 16 < winner["settings"]["steps"] < 200
     runs = [r.data for r in all_runs(stores_in(home / "out")) if r.data.tags["phase"] != "study"]
-    assert [r.tags["phase"] for r in runs].count("final") == 3
+    assert [r.tags["phase"] for r in runs].count("final") == 6
     assert not any("test_f1" in r.metrics for r in runs if r.tags["phase"] == "search")
 
 
@@ -58,7 +59,7 @@ def test_the_recommendations_command_runs(race):
     assert "clearly better than the majority class" in text
     assert "half of the training tracks" in text
     command = shlex.split(results["recommendation"][-1].removeprefix("To use it: "))[:-1]
-    [answer] = results_of(run(*command, home / "data" / ODD / "funk_0.mid", "--format", "json"))
+    [answer] = results_of(call(*command, home / "data" / ODD / "funk_0.mid", "--format", "json"))
     assert answer["label"] == ODD
 
 
@@ -79,7 +80,8 @@ def test_evaluate_leaves_out_what_the_model_has_seen(race):
     results, home = race
     winner = results["results"][0]
     scores = groovetree.evaluate(winner["model"], home / "data")["scores"]
-    assert scores["f1"] == winner["scores"]["test_f1"]
+    first_seed = stores_in(home / "out").mlflow.get_run(winner["run_ids"][0])
+    assert scores["f1"]["mean"] == pytest.approx(first_seed.data.metrics["test_f1"])
     assert groovetree.evaluate(winner["model"], home / "data", on="all")["seen_in_training"] > 50
 
 
@@ -90,10 +92,11 @@ def test_the_report_carries_the_findings_as_text(race):
     assert ODD not in page
 
 
-def test_the_melody_task_on_generated_tunes(tmp_path, melody_folder):
-    options = ["--seeds", 1, "--steps", 40, "--out", tmp_path, "--json"]
-    results = results_of(run("tune", "--study", "melody_best", "--data", "demo", *options))
-    [entry], folder = results["results"], tmp_path / "reports" / "melody_best"
+def test_the_melody_task_on_generated_tunes(new_out, melody_folder):
+    out = new_out()
+    options = ["--seeds", 1, "--steps", 40, "--out", out, "--jobs", 0, "--json"]
+    results = results_of(call("tune", "--study", "melody_best", "--data", "demo", *options))
+    [entry], folder = results["results"], out / "reports" / "melody_best"
     assert results["data"] == "generated demo melodies"
     assert min(entry["scores"][name]["mean"] for name in ("generator_auc", "test_auc")) > 0.9
     assert set(entry["test_auc_by_source"]) == {"jumper", "leaper", "stepper", "walker"}
@@ -111,5 +114,5 @@ def test_the_melody_task_on_generated_tunes(tmp_path, melody_folder):
 
 
 def test_a_melody_study_never_falls_back_to_other_data(tmp_path):
-    done = run("tune", "--study", "melody_resolution", "--out", tmp_path)
+    done = call("tune", "--study", "melody_resolution", "--out", tmp_path, "--jobs", 0)
     assert_refused(done, 2, "--data", "demo")

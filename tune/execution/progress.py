@@ -8,6 +8,7 @@ from typing import Any, Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from encoders.text import counted
 from tune.planning.cost import Estimator
 from tune.planning.jobs import Job, Outcome
 from tune.planning.plan import Plan
@@ -48,7 +49,7 @@ class StudyProgress:
         kept = self.total - len(self._remaining)
         earlier = f" ({kept} done before)" if kept else ""
         note(
-            f"{len(self._remaining)} runs to train{earlier}, "
+            f"{counted(len(self._remaining), 'run')} to train{earlier}, "
             f"{self.workers} at a time. Expect about {duration(self._seconds_left)}{self._proviso}."
         )
         if not self._bars.disable:

@@ -23,6 +23,7 @@ from tune.storage.tracking import LOCK_TAG, TrackedRun
 
 logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
 warnings.filterwarnings("ignore", module="lightning")
+warnings.filterwarnings("ignore", module="mlflow")
 
 POLL_SECONDS = 0.5
 REPORT_SECONDS = 0.25

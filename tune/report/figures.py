@@ -6,7 +6,7 @@ from itertools import cycle, product
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from tune.report.lettering import Key
 from tune.report.panels import new_panel
@@ -60,6 +60,8 @@ def sweep_panels(results: Results, key: Key) -> Iterator[Axes]:
         if axis == "parameters":
             axes.set(xscale="log", xlabel="parameters")
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.xaxis.set_minor_formatter(NullFormatter())
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         else:
             axes.set(xlabel=f"share of the training {unit}")
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

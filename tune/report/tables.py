@@ -62,7 +62,7 @@ def recipe_table(results: Results) -> DataFrame:
         row["windows a run"] = f"{model.windows_trained // runs:,}"
         if model.passes is not None:
             row["passes over the data"] = f"{model.passes:.1f}"
-        rows.append(row | {"seconds a run": f"{model.training_seconds / runs:.0f}"})
+        rows.append(row | {"seconds a run": f"{model.training_seconds / runs:.1f}"})
     return DataFrame(rows)
 
 
@@ -130,11 +130,12 @@ def score_text(score: Summary | None, with_interval: bool = True) -> str:
     return f"{text} [{low:.2f}, {high:.2f}]" if with_interval else text
 
 
-def difference_text(paired: Difference | None) -> str:
+def difference_text(paired: Difference | None, with_verdict: bool = True) -> str:
     if not paired:
         return "not run"
     low, high = paired.interval
-    return f"{paired.difference:+.3f} [{low:+.3f}, {high:+.3f}] {paired.verdict}"
+    text = f"{paired.difference:+.3f} [{low:+.3f}, {high:+.3f}]"
+    return f"{text} {paired.verdict}" if with_verdict else text
 
 
 def _differences(results: Results, differences: dict[str, Difference]) -> dict[str, str]:

@@ -92,14 +92,17 @@ def _page(results: Results, first: Predictions, pictures: dict[str, list[bytes]]
         trim_blocks=True,
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    page = environment.get_template("page.html").render(
+    scores = tables.score_table(results)
+    page = environment.get_template(
+        "page.html"
+    ).render(
         results=results,
         conclusion=recommendation.conclusion(results),
         command=recommendation.command(results),
         warnings=warnings(results.findings),
         deciding=METRICS[results.chosen_by].heading,
         legend=tables.legend(results),
-        scores=tables.score_table(results),
+        scores=scores[["model", *scores.columns[3:], "bars", "parameters"]],  # for a narrow screen
         differences=tables.difference_table(results),
         claims=tables.claim_table(results),
         recipes=tables.recipe_table(results),

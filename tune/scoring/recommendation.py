@@ -65,11 +65,11 @@ def _choice(results: Results, rivals: list[NetworkResult]) -> str:
     heading, score, test = METRICS[metric].heading, first.scores[metric], first.scores["test_f1"]
     best = max([first, *rivals], key=lambda model: model.scores[metric].mean)
     if not rivals:
-        choice = f"{first.name} has a score of {score.mean:.2f} in {heading}."
+        choice = f"The {heading} of {first.name} is {score.mean:.2f}."
     elif best is first:
         choice = (
             f"Use {first.name}. It has the best {heading}, {score.mean:.2f}, which is on the high "
-            "side because it was picked by it."
+            "side, as any winner's is."
         )
     else:  # format 1 keeps the order of the study's file
         choice = (

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import safetensors
 from mlflow.entities import Run
+from mlflow.store.artifact.artifact_repo import ArtifactRepository
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from encoders.errors import InputError
 from tune.planning.jobs import MODEL_FILE
@@ -29,7 +31,7 @@ def write_artifacts(stores: Stores, run_id: str, files: Mapping[str, bytes]) -> 
         for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
-        stores.mlflow.log_artifacts(run_id, folder)
+        _repository(stores, run_id).log_artifacts(folder)
 
 
 def seal(stores: Stores, run_id: str, name: str) -> None:
@@ -55,14 +57,22 @@ def model_copy(stores: Stores, run: Run, study: str) -> Path:
     return path
 
 
+def _repository(stores: Stores, run_id: str) -> ArtifactRepository:
+    """MLflow's client remembers a run's folder by its id, which a copy of the store shares."""
+    places = stores.places
+    if places.tracking_uri:
+        address = stores.mlflow.get_run(run_id).info.artifact_uri
+    else:  # by its place, which also holds for a moved store that is read-only
+        address = (places.artifacts / run_id / "artifacts").as_uri()
+    return get_artifact_repository(address, tracking_uri=places.mlflow_uri)
+
+
 def _fetch(stores: Stores, run_id: str, name: str) -> bytes | None:
-    # By its place in the folder first, which also holds for a moved store that is read-only.
-    if (local := stores.places.artifacts / run_id / "artifacts" / name).is_file():
-        return local.read_bytes()
-    if name not in (file.path for file in stores.mlflow.list_artifacts(run_id)):
+    repository = _repository(stores, run_id)
+    if name not in (file.path for file in repository.list_artifacts()):
         return None
     with tempfile.TemporaryDirectory() as folder:
-        return Path(stores.mlflow.download_artifacts(run_id, name, folder)).read_bytes()
+        return Path(repository.download_artifacts(name, folder)).read_bytes()
 
 
 def _is_whole(content: bytes, run: Run, name: str) -> bool:

@@ -1,26 +1,35 @@
 """MLflow's own pages, served on loopback."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from urllib.parse import quote
 
 import psutil
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
 
 from encoders.errors import InputError
 from tune.storage.stores import Places, Stores, store_errors
 from tune.terminal import note
 
 HOST = "127.0.0.1"
-# Without the first parameter, MLflow shows its pages for language models, which have no runs.
-RUNS_PAGE = (
-    "#/experiments/{}/runs?workflowType=machine_learning"
-    "&orderByKey=metrics.%60validation_f1%60&orderByAsc=false"
-    "&selectedColumns=attributes.%60Dataset%60,metrics.%60validation_f1%60,metrics.%60test_f1%60,"
-    "metrics.%60held_out_f1%60,tags.%60model%60,tags.%60phase%60"
-)
+# Without the workflow, MLflow shows its pages for language models, which have no runs.
+_RUNS_PAGE = "#/experiments/{}/runs?workflowType=machine_learning"
+# A link can sort the runs, but only a stored view can also show their scores.
+_VIEW_NAME, _ORDER = "by-score", "metrics.`validation_f1`"
+_VIEW = {
+    "orderByKey": _ORDER,
+    "orderByAsc": False,
+    "selectedColumns": [
+        *(f"metrics.`{name}`" for name in ("validation_f1", "test_f1", "held_out_f1")),
+        *("tags.`model`", "tags.`phase`"),
+    ],
+}
 
 
 def serve(places: Places, port: int) -> None:
@@ -32,8 +41,9 @@ def serve(places: Places, port: int) -> None:
     if _is_listening(port):
         raise InputError(f"port {port} is in use; choose another with --port")
     with store_errors(places):
-        experiments = Stores(places).mlflow.search_experiments()
-    studies = {e.name: e.experiment_id for e in experiments if e.name != "Default"}
+        client = Stores(places).mlflow
+        experiments = (e for e in client.search_experiments() if e.name != "Default")
+        studies = {e.name: _runs_page(client, e.experiment_id) for e in experiments}
     environment = os.environ | {
         "MLFLOW_BACKEND_STORE_URI": places.mlflow_uri,  # arguments would show its password to `ps`
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # with one worker, a sixth of the memory
@@ -51,8 +61,8 @@ def serve(places: Places, port: int) -> None:
             time.sleep(0.2)
         if server.poll() is None:
             note(f"MLflow is at http://{HOST}:{port} until you press Ctrl-C. Its studies:")
-            for name, number in sorted(studies.items()):
-                note(f"  {name}: http://{HOST}:{port}/{RUNS_PAGE.format(number)}")
+            for name, page in sorted(studies.items()):
+                note(f"  {name}: http://{HOST}:{port}/{page}")
         last_line = b""
         for line in server.stdout:
             last_line = line.strip() or last_line
@@ -61,6 +71,16 @@ def serve(places: Places, port: int) -> None:
         with suppress(psutil.NoSuchProcess):
             for process in [*server.children(recursive=True), server]:
                 process.terminate()
+
+
+def _runs_page(client: MlflowClient, experiment_id: str) -> str:
+    page = _RUNS_PAGE.format(experiment_id)
+    try:
+        tag = f"mlflow.sharedViewState.{_VIEW_NAME}"
+        client.set_experiment_tag(experiment_id, tag, json.dumps(_VIEW))
+    except MlflowException:  # the store is read-only
+        return f"{page}&orderByKey={quote(_ORDER)}&orderByAsc=false"
+    return f"{page}&viewStateShareKey={_VIEW_NAME}"
 
 
 def _is_listening(port: int) -> bool:

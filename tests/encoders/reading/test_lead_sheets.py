@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lead_sheets import ending, note, score
-from support import run
+from support import call
 
 from encoders.errors import InputError
 from encoders.reading.lead_sheet import melody
@@ -108,7 +108,7 @@ def test_the_command_converts_a_folder_and_overwrites_nothing(tmp_path):
     score(tmp_path / "in" / "polka" / "long.xml", *[note("C")] * 20)
     score(tmp_path / "in" / "polka" / "long.musicxml", *[note("D")] * 20)
     score(tmp_path / "in" / "short.xml", note("C"))
-    done = run("groovetree", "melodies", "in", "--to", "out", cwd=tmp_path)
+    done = call("groovetree", "melodies", "in", "--to", "out", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "out/polka/long.mid\n")
     assert "short.xml: the tune has only 1 bars" in done.stderr
     assert "long.mid exists with other notes" in done.stderr

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from support import tune_of
 
-from datamodules.inspection.findings import sections, warnings
+from datamodules.inspection.findings import Findings
+from datamodules.inspection.wording import warnings
 from datamodules.loading.label_table import read_table
 from datamodules.loading.spellings import find_spellings
 from encoders.errors import InputError
@@ -91,20 +92,14 @@ def test_every_class_that_vanishes_is_a_warning(tmp_path):
     (tmp_path / "13.mid").unlink()
     findings = inspect(tmp_path)
     assert list(findings["lost_classes"]) == ["broken", "missing", "unsplit", "untrained"]
-    [warning] = [line for line in warnings(findings) if line.startswith("Lost classes")]
+    [warning] = [line for line in warnings(Findings(**findings)) if line.startswith("Lost classes")]
     assert "broken has no file that can be used" in warning
     assert "untrained has no track in the train split" in warning
 
 
 def test_the_same_music_under_two_labels_is_a_warning(tmp_path):
     with_table(tmp_path, ["jig", "reel"] * 6)
-    assert not any("Same music" in line for line in warnings(inspect(tmp_path)))
+    assert not any("Same music" in line for line in warnings(Findings(**inspect(tmp_path))))
     write_midi(random_tune(0, steps=3), tmp_path / "1.mid")
     expected = "Same music, different labels: 2 tracks, such as 0.mid (jig) and 1.mid (reel)."
-    assert any(line.startswith(expected) for line in warnings(inspect(tmp_path)))
-
-
-def test_findings_that_were_stored_without_lost_classes_still_render(demo):
-    findings = inspect(demo)
-    stored = {key: value for key, value in findings.items() if key != "lost_classes"}
-    assert (warnings(stored), sections(stored)) == (warnings(findings), sections(findings))
+    assert any(line.startswith(expected) for line in warnings(Findings(**inspect(tmp_path))))

@@ -5,7 +5,7 @@ from tune.planning.jobs import Outcome, Standing
 from tune.planning.plan import Plan
 from tune.planning.search import Pruner
 
-STUDY = load_study("lrt_transformer", trials=14)
+STUDY = load_study("lrt_transformer", changes={"trials": 14})
 
 
 def search(workers, seed):

@@ -25,9 +25,10 @@ def excerpts(tracks, copies=1, bars=2):
 def test_excerpts_keep_their_metre_and_tempo_when_laid_end_to_end():
     tracks = [notes_at([0, 4], bpm=60, metre=(3, 4)), notes_at([7.95, 9], bpm=120)]
     notes, windows = excerpts(tracks).to_track()
-    assert notes.bar_lines_beats.tolist() == [0, 4, 7, 10, 14, 18]
-    assert notes.onset_beats[:-1] == pytest.approx([4, 8, 9.95, 11])
-    assert windows[["first_bar", "end_bar", "start_seconds"]].tolist() == [(1, 3, 4), (3, 4, 10)]
+    assert notes.bar_lines_beats.tolist() == [0, 3, 6, 9, 13, 17, 21]
+    spare = [2.5, 12.5, 20.5]
+    assert notes.onset_beats == pytest.approx(sorted([3, 7, 12.95, 14, *spare]))
+    assert windows[["first_bar", "end_bar", "start_seconds"]].tolist() == [(1, 3, 3), (4, 5, 11)]
 
 
 def test_transposing_moves_a_whole_window_and_never_drums(random):

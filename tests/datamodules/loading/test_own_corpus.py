@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import notes_at, run, tune_of
+from support import call, notes_at, tune_of
 
 from datamodules.likeness.duplicates import near_duplicates
 from datamodules.loading import folder as folder_module
@@ -208,7 +208,7 @@ def test_clips_and_played_versions_are_near_duplicates():
 
 def test_grooves_other_columns_need_no_code(demo_folder):
     corpus = load_corpus(demo_folder, label="Drummer", split="none")
-    assert (len(corpus.classes), len(corpus.tracks), corpus.instrument) == (4, 64, "drums")
+    assert (len(corpus.classes), len(corpus.tracks), corpus.instrument) == (8, 64, "drums")
 
 
 def test_generators_are_left_out_one_at_a_time(melody_folder):
@@ -270,9 +270,9 @@ def test_a_planted_shortcut_is_found(folder, cue, plant):
 
 def test_the_command_finds_a_duplicate_planted_across_splits(melody_folder, tmp_path):
     folder = shutil.copytree(melody_folder, tmp_path / "melodies")
-    assert "No leak and no shortcut" in run("groovetree", "inspect", folder).stdout
+    assert "No leak and no shortcut" in call("groovetree", "inspect", folder).stdout
     original = read(folder / "001.mid")
     write_midi(replace(original, pitch=original.pitch + 2), folder / "181.mid")
-    output = run("groovetree", "inspect", folder).stdout
+    output = call("groovetree", "inspect", folder).stdout
     assert re.search(r"001.mid \(train\) +181.mid \(test\) +1.00", output)
     assert "Leak: 1 of the validation and test tracks" in output

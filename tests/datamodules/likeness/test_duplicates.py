@@ -10,7 +10,8 @@ from support import notes_at, tune_of
 from benchmarks import copies
 from datamodules import corpus as corpus_module
 from datamodules.corpus import Collection, Track
-from datamodules.inspection.findings import inspect_corpus, warnings
+from datamodules.inspection.findings import inspect_corpus
+from datamodules.inspection.wording import warnings
 from datamodules.likeness.duplicates import SAME, near_duplicates
 from datamodules.likeness.signatures import have_signatures, signatures
 from datamodules.splitting import splits as splitting
@@ -147,6 +148,6 @@ def test_a_corpus_is_searched_once_and_again_when_its_tracks_change(monkeypatch)
         )
     tracks = collection_of([tune(seed) for seed in (*range(12), 10)]).tracks
     corpus = split_collection(Collection("tunes", (replace(tracks[0], label="rare"), *tracks[1:])))
-    assert [pair["tracks"] for pair in inspect_corpus(corpus)["near_duplicates"]] == [["10", "12"]]
+    assert [pair.tracks for pair in inspect_corpus(corpus).near_duplicates] == [["10", "12"]]
     assert len(searches) == 1
     assert len(replace(corpus, tracks=corpus.tracks[:-1]).pairs) == 0

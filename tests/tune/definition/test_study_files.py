@@ -1,7 +1,7 @@
 import pytest
 
 from encoders.errors import UsageError
-from tune.definition.models import sweep_axis, variants
+from tune.definition.models import study_models, sweep_axis
 from tune.definition.study_files import built_in_studies, load_study
 
 
@@ -11,7 +11,7 @@ def test_built_in_studies_are_valid_and_described(name):
 
 
 def test_the_main_study_without_a_search_is_the_papers_size():
-    settings = load_study("lrt_transformer", trials=0).settings
+    settings = load_study("lrt_transformer", changes={"trials": 0}).settings
     sizes = settings.bars, settings.width, settings.heads, settings.feedforward, settings.layers
     assert (settings.encoder, sizes) == ("lrt_tbpe", (4, 64, 2, 32, 4))
 
@@ -24,7 +24,7 @@ def test_a_setting_that_is_set_is_no_longer_searched():
 
 
 def test_steps_apply_to_trials_too():
-    assert load_study("lrt_transformer", steps=7).trial_settings({}).steps == 7
+    assert load_study("lrt_transformer", changes={"steps": 7}).trial_settings({}).steps == 7
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,9 @@ def test_a_wrong_setting_is_explained(assignment, cause):
         ("trials: 3", "needs something to search"),
         ("claims: [{claim: a, model: lrt_tbpe transformer, beats: x}]", "a claim names .x."),
         ("seeds: !!python/object/apply:builtins.int [3]", "not valid YAML"),
+        ("extend: mine.yaml", "in a circle"),
+        ("extend: drums_bset", "did you mean drums_best"),
+        ("extends: drums_best", "did you mean extend"),
         ("", "holds `name: value` lines"),
     ],
 )
@@ -69,15 +72,19 @@ def test_a_wrong_file_is_explained(tmp_path, text, cause):
 
 
 def test_only_more_trials_or_seeds_keep_a_studys_identity():
-    identity = load_study("lrt_transformer").identity("data")
-    assert load_study("lrt_transformer", trials=99, seeds=9).identity("data") == identity
-    assert load_study("lrt_transformer", ["dropout=0"]).identity("data") != identity
-    assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data") != identity
-    assert load_study("lrt_transformer").identity("other data") != identity
+    identity = load_study("lrt_transformer").identity("data", "code")
+    assert (
+        load_study("lrt_transformer", changes={"trials": 99, "seeds": 9}).identity("data", "code")
+        == identity
+    )
+    assert load_study("lrt_transformer", ["dropout=0"]).identity("data", "code") != identity
+    assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data", "code") != identity
+    assert load_study("lrt_transformer").identity("other data", "code") != identity
+    assert load_study("lrt_transformer").identity("data", "other code") != identity
 
 
 def names(study):
-    return [(variant.series, variant.name) for variant in variants(study, study.settings)]
+    return [(model.series, model.name) for model in study_models(study, study.settings)]
 
 
 def test_any_pair_is_a_study():
@@ -87,15 +94,15 @@ def test_any_pair_is_a_study():
 
 
 def test_the_papers_table_has_its_18_cells_and_a_set_value_applies_to_all():
-    study = load_study("paper_table", ["bars=2"], steps=3)
-    cells = [variant.settings for variant in variants(study, study.settings)]
+    study = load_study("paper_table", ["bars=2"], changes={"steps": 3})
+    cells = [model.settings for model in study_models(study, study.settings)]
     assert len({(cell.encoder, cell.network) for cell in cells}) == len(cells) == 18
     assert {(cell.bars, cell.steps) for cell in cells} == {(2, 3)}
 
 
 def test_names_and_series_say_what_differs():
     models = "models=[{width: [8, 16]}, {network: lstm, layers: 1}, {network: lstm, layers: 2}]"
-    assert names(load_study("lrt_transformer", [models], trials=0)) == [
+    assert names(load_study("lrt_transformer", [models], changes={"trials": 0})) == [
         ("lrt_tbpe transformer", "lrt_tbpe transformer, width 8"),
         ("lrt_tbpe transformer", "lrt_tbpe transformer, width 16"),
         ("lrt_tbpe lstm, layers 1", "lrt_tbpe lstm, layers 1"),
@@ -107,7 +114,7 @@ def test_names_and_series_say_what_differs():
 
 def test_only_sizes_and_fractions_make_a_curve():
     def axis(sweep):
-        return sweep_axis(load_study("lrt_lstm", [f"sweep.{sweep}"], trials=0))
+        return sweep_axis(load_study("lrt_lstm", [f"sweep.{sweep}"], changes={"trials": 0}))
 
     assert (axis("layers=[1, 2]"), axis("data_fraction=[1, 0.5]")) == (
         "parameters",
@@ -115,3 +122,20 @@ def test_only_sizes_and_fractions_make_a_curve():
     )
     assert axis("bars=[2, 4]") is axis("encoder=[lrt, remi]") is None
     assert len(names(load_study("parameter_efficiency", ["sweep.width=[8, 32]"]))) == 10
+
+
+def test_a_study_or_one_of_its_models_extends_another(tmp_path):
+    (tmp_path / "base.yaml").write_text("{extend: drums_best, settings: {width: 12}, seeds: 2}")
+    (tmp_path / "mine.yaml").write_text("{extend: base.yaml, settings: {layers: 1}}")
+    mine = load_study(str(tmp_path / "mine.yaml"))
+    assert (mine.name, mine.description, mine.seeds, mine.folds[0]) == ("mine", "", 2, "take")
+    assert (mine.settings.layers, mine.settings.width, mine.settings.members) == (1, 12, 5)
+    (tmp_path / "two.yaml").write_text("models: [{width: 8}, {extend: mine.yaml, members: 2}]")
+    two = load_study(str(tmp_path / "two.yaml"))
+    plain, extended = (model.settings for model in study_models(two, two.settings))
+    assert (plain.members, extended.members, extended.width) == (1, 2, 12)
+
+
+def test_a_setting_of_the_extending_study_is_no_longer_searched(tmp_path):
+    (tmp_path / "mine.yaml").write_text("{extend: lrt_transformer, settings: {bars: 2}}")
+    assert list(load_study(str(tmp_path / "mine.yaml")).search) == ["layers", "width"]
