@@ -25,10 +25,8 @@ def predicting(data: str | None) -> Iterator[str]:
 
 
 def _time(model: str, folder: Path, torch: float) -> Iterator[str]:
-    files, command = (
-        sorted(folder.rglob("*.mid")),
-        ["-m", "groovetree", "predict", "--model", model],
-    )
+    files = sorted(folder.rglob("*.mid"))
+    command = ["-m", "groovetree", "predict", "--model", model]
     one = seconds(lambda: _python(*command, files[0]))
     yield f"{model}, one file: {one:.2f} s, {one / torch:.2f} times the import of torch"
     peer = seconds(lambda: [PrettyMIDI(str(file)) for file in files], 1)

@@ -35,9 +35,11 @@ WARM_UP_STEPS = 2
 class StockClassifier(LightningModule):
     def __init__(self, spec: Spec, settings: RunSettings, class_weights: Tensor) -> None:
         super().__init__()
-        self.settings, self.inputs = settings, Inputs(spec, settings)
+        self.settings = settings
+        self.inputs = Inputs(spec, settings)
         body: Any = STOCK_BODIES[settings.network](spec, settings, self.inputs.width)
-        self.body, width = body, body.width
+        self.body = body
+        width = body.width
         self.head = nn.Sequential(
             nn.LayerNorm(width + 1),
             nn.Dropout(settings.dropout),
@@ -73,7 +75,8 @@ class Stopwatch(Callback):
     """Notes the time of every step and validation, and stops the run when it has seen enough."""
 
     def __init__(self, seconds: float, target_f1: float | None) -> None:
-        self.seconds, self.target_f1 = seconds, target_f1
+        self.seconds = seconds
+        self.target_f1 = target_f1
         self.steps: list[tuple[float, int]] = []
         self.checks: list[tuple[float, float]] = []
 

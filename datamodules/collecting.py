@@ -50,7 +50,8 @@ def collect(
                 listing = list_table(table, folder, columns)
         else:
             listing = list_class_folders(folder, columns)
-        name += f" by {columns.label}" * bool(columns.label)
+        if columns.label:
+            name += f" by {columns.label}"
         instrument = instrument or _instrument(listing.labelled, folder)
         return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
 

@@ -41,7 +41,9 @@ class WindowDataModule(LightningDataModule):
     ) -> None:
         super().__init__()
         settings = settings.for_instrument(corpus.instrument)
-        self.corpus, self.settings, self.seed = corpus, settings, seed
+        self.corpus = corpus
+        self.settings = settings
+        self.seed = seed
         self.encoded = encoded or encode_corpus(corpus, settings)
         self.spec = self.encoded.encoder.spec
         bars, hop, splits = settings.bars, settings.hop, corpus.splits(fold)
@@ -74,7 +76,8 @@ class SplitBatches:
     """Each window of a split once, gathered anew on every pass."""
 
     def __init__(self, data: WindowDataModule, split: str) -> None:
-        self.data, self.windows = data, data.windows[split]
+        self.data = data
+        self.windows = data.windows[split]
 
     def __len__(self) -> int:
         return ceil(len(self.windows) / EVALUATION_BATCH_SIZE)

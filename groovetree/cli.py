@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -251,14 +252,7 @@ def melodies(*files: Path, to: Path, bars: Count = 16) -> int:
     if not files:
         raise UsageError("name the lead sheets, or their folder")
     check_folder(to, "--to")
-    status = 0
-    for result in write_melodies(files, to, bars):
-        if isinstance(result, InputError):
-            note(f"error: {result}")
-            status = 1
-        else:
-            print(printable(str(result)), flush=True)
-    return status
+    return _print_paths(write_melodies(files, to, bars))
 
 
 @app.command
@@ -279,7 +273,7 @@ def demo(folder: Path, /) -> None:
 
 
 @app.command
-def report(*studies: str, out: Path = Path("mlruns")) -> None:
+def report(*studies: str, out: Path = Path("mlruns")) -> int:
     """Redraw studies' reports from MLflow, without training, and print each page's path.
 
     Parameters
@@ -291,8 +285,7 @@ def report(*studies: str, out: Path = Path("mlruns")) -> None:
     """
     from tune.study import redraw_reports
 
-    for page in redraw_reports(out, studies):
-        print(page, flush=True)
+    return _print_paths(redraw_reports(out, studies))
 
 
 @app.command
@@ -314,6 +307,18 @@ def ui(
     from tune.storage.stores import Places
 
     serve(Places.resolve(out), port)
+
+
+def _print_paths(written: Iterable[Path | InputError]) -> int:
+    """Returns the exit status."""
+    status = 0
+    for result in written:
+        if isinstance(result, InputError):
+            note(f"error: {result}")
+            status = 1
+        else:
+            print(printable(str(result)), flush=True)
+    return status
 
 
 def _note_key(lines: list[str]) -> None:

@@ -40,7 +40,9 @@ class Classifier(LightningModule):
         batches_per_epoch: int,
     ) -> None:
         super().__init__()
-        self.network, self.settings, self.batches_per_epoch = network, settings, batches_per_epoch
+        self.network = network
+        self.settings = settings
+        self.batches_per_epoch = batches_per_epoch
         self.result = copy.deepcopy(network) if settings.average_weights else network
         self.register_buffer("class_weights", class_weights.float())
         # The checks that are switched off would make a GPU wait at every step.

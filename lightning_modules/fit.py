@@ -80,8 +80,10 @@ class _Monitor(Callback):
         on_step: Callable[[float], None],
         should_stop: Callable[[Check], bool],
     ) -> None:
-        self.network, self.settings = network, settings
-        self.on_step, self.should_stop = on_step, should_stop
+        self.network = network
+        self.settings = settings
+        self.on_step = on_step
+        self.should_stop = should_stop
         self.checks: list[Check] = []
         self.best_weights: dict[str, torch.Tensor] = {}
 

@@ -20,7 +20,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in lines)
 
 
-def as_csv(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)
     return text.getvalue()
@@ -30,4 +30,4 @@ def inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(cell, str):
         return cell
-    return "'" * bool(re.match(r"\s*[-+=@]", cell)) + printable(cell)
+    return f"'{printable(cell)}" if re.match(r"\s*[-+=@]", cell) else printable(cell)

@@ -79,14 +79,17 @@ def run_study(
                 return results, write_report(results, report, stores.places.out)
 
 
-def redraw_reports(out: Path, wanted: Sequence[str]) -> Iterator[Path]:
-    """From what MLflow holds, without training."""
+def redraw_reports(out: Path, wanted: Sequence[str]) -> Iterator[Path | InputError]:
+    """From what MLflow holds, without training. A damaged study does not hold up the others."""
     runs = StoredRuns(Stores(Places.resolve(out)))
     with store_errors(runs.stores.places):
         for parent in runs.finished_parents(wanted):
-            results = runs.results(parent)
-            runs.place_models(results)
-            yield write_report(results, draw_report(results, runs), runs.stores.places.out)
+            try:
+                results = runs.results(parent)
+                runs.place_models(results)
+                yield write_report(results, draw_report(results, runs), runs.stores.places.out)
+            except InputError as error:
+                yield InputError(f"{parent.info.run_name}: {error}")
 
 
 def as_json(results: Results, report: Path) -> dict[str, Any]:
@@ -129,12 +132,12 @@ def _forget_lost_runs(assignment: Assignment, ledger: Ledger, runs: StoredRuns) 
             continue
         if ended.reason == OUT_OF_MEMORY or ended.run_id not in kept_ids:
             ledger.forget(job, ended)
-        elif ended.state == "complete" and not _is_whole(job, ended.run_id, runs):
+        elif ended.state == "complete" and not _has_its_files(job, ended.run_id, runs):
             note(f"A file of {job.name} is damaged or missing, so that run is trained again.")
             ledger.forget(job, ended)
 
 
-def _is_whole(job: Job, run_id: str, runs: StoredRuns) -> bool:
+def _has_its_files(job: Job, run_id: str, runs: StoredRuns) -> bool:
     try:
         runs.predictions(run_id)
         if job.phase == "final":

@@ -119,7 +119,8 @@ def _tallies(results: Results, runs: StoredRuns) -> dict[str, Tallies]:
     client = runs.stores.mlflow
     children = find_runs(client, experiment_ids(client), {PARENT_TAG: results.run_id}, "FINISHED")
     parts: dict[tuple[str, str, int], list[Predictions]] = defaultdict(list)
-    for run in children:
+    seeds = results.first.scores["test_f1"].runs  # the study may once have been extended further
+    for run in (run for run in children if int(run.data.params["seed"]) < seeds):
         scheme = run.data.params.get("fold", "test").split()[-1]
         predictions = runs.predictions(run.info.run_id)
         own = predictions.of_split("test") if scheme == "test" else predictions

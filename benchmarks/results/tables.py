@@ -1,5 +1,6 @@
 """Each table of the manual's results, from the studies' summaries."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -33,7 +34,7 @@ BOOSTED = ("drums_best", "boosted trees")
 PAPERS_MODEL = ("paper_model", "lrt_tbpe transformer")
 ONE_MEMBER = ("drums_ablation", "one member")
 DRUM_MODELS = {
-    "the shipped model": SHIPPED,
+    "the shipped recipe": SHIPPED,
     "boosted trees on simple features": BOOSTED,
     "the drum paper's tree Transformer": PAPERS_MODEL,
 }
@@ -63,7 +64,7 @@ def studies() -> DataFrame:
             "summary": f"`{name}`",
             "command": f"`{published.command}`",
             "seeds": str(summary(name).results.first.scores["test_f1"].runs),
-            "commit": summary(name).results.commit[:7],
+            "trained at commit": re.sub(r"(?<=^\w{7})\w+", "", summary(name).results.commit),
             "hardware": summary(name).hardware,
         }
         for name, published in PUBLISHED.items()
@@ -91,7 +92,7 @@ def drums() -> DataFrame:
 
 def drum_differences() -> DataFrame:
     return DataFrame(
-        {"the shipped model minus": title}
+        {"the shipped recipe minus": title}
         | {METRICS[name].heading: _minus(SHIPPED, other, name) for name in DRUM_METRICS}
         for title, other in DRUM_MODELS.items()
         if other != SHIPPED
@@ -104,7 +105,7 @@ def ablation() -> DataFrame:
     }
     rows = []
     for title, (study, name) in (
-        {"the shipped model": SHIPPED, "one member": ONE_MEMBER} | changed
+        {"the shipped recipe": SHIPPED, "one member": ONE_MEMBER} | changed
     ).items():
         model = summary(study).model(name)
         rows.append(
@@ -163,14 +164,12 @@ def claims() -> DataFrame:
 
 
 def melody() -> DataFrame:
-    results, metrics = (
-        summary("melody_best").results,
-        ("generator_auc", "validation_auc", "test_auc"),
-    )
+    results = summary("melody_best").results
+    metrics = ("generator_auc", "validation_auc", "test_auc")
     [claim] = results.claims
     rows = [
         {"model": title} | _scores(summary("melody_best").model(name), metrics)
-        for title, name in (("the shipped model", claim.model), (claim.beats, claim.beats))
+        for title, name in (("the shipped recipe", claim.model), (claim.beats, claim.beats))
     ]
     difference = {METRICS[name].heading: difference_text(claim.scores[name]) for name in metrics}
     return DataFrame([*rows, {"model": "difference"} | difference])

@@ -102,7 +102,8 @@ class ExcerptSource:
     """Tracks' notes in flat arrays, from which any of the given windows can be cut."""
 
     def __init__(self, tracks: Sequence[Notes], windows: np.ndarray) -> None:
-        self.instrument, self.windows = tracks[0].instrument, windows
+        self.instrument = tracks[0].instrument
+        self.windows = windows
         self._notes = {
             name: np.concatenate([getattr(notes, name) for notes in tracks]) for name in COLUMNS
         }

@@ -59,7 +59,8 @@ class EncodedTracks:
     """Tracks encoded once, from which any list of their windows can be batched."""
 
     def __init__(self, encoder: Encoder, tracks: Sequence[Encoded]) -> None:
-        self.encoder, self.encoded = encoder, Encoded.join(tracks)
+        self.encoder = encoder
+        self.encoded = Encoded.join(tracks)
         self._first_bar = np.cumsum([0] + [len(track.bar_starts) - 1 for track in tracks])
 
     @classmethod

@@ -16,8 +16,10 @@ from datamodules.windows import cut_windows
 
 class TrainingBatches:
     def __init__(self, corpus: Corpus, windows: np.ndarray, settings: DataSettings) -> None:
-        self.settings, self._real_count = settings, len(windows)
-        self._tracks, self._labels = [track.notes for track in corpus.tracks], corpus.labels
+        self.settings = settings
+        self._real_count = len(windows)
+        self._tracks = [track.notes for track in corpus.tracks]
+        self._labels = corpus.labels
         balances = settings.track_balance, settings.class_balance
         probabilities = window_probabilities(
             windows["track"], corpus.labels[windows["track"]], *balances
@@ -32,7 +34,8 @@ class TrainingBatches:
             probabilities = np.append(
                 (1 - share) * probabilities, [share / len(added)] * len(added)
             )
-        self._windows, self._probabilities = windows, probabilities
+        self._windows = windows
+        self._probabilities = probabilities
         weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
 

@@ -117,7 +117,9 @@ def _take(row: dict[str, str]) -> tuple[str, str, float]:
 def _leak(rows: dict[str, dict[str, str]]) -> str:
     trained = {_take(row) for row in rows.values() if row["split"] == "train"}
     leaks = [_take(row) in trained for row in rows.values() if row["split"] == "test"]
-    return any(leaks) * (
+    if not any(leaks):
+        return ""
+    return (
         f"The split leaks: {sum(leaks)} of its {len(leaks)} test tracks have another take of the "
         "same groove in train. Choose models by the folds."
     )

@@ -123,7 +123,7 @@ def _classes(findings: Findings) -> Section:
                 *map(str, row.tracks.values()),
                 ", ".join(f"{bars:.0f}" for bars in row.bars.values()),
                 f"{row.median_bpm:.0f}",
-                ", ".join(metres[:4] + ["..."] * (len(metres) > 4)),
+                ", ".join(metres if len(metres) <= 4 else [*metres[:4], "..."]),
             ]
         )
     music = _MUSIC[findings.instrument]
@@ -148,7 +148,7 @@ def _duplicates(findings: Findings) -> Section:
 def _shortcuts(findings: Findings) -> Section:
     rows = [["from this alone", "balanced accuracy", "verdict"]]
     for shortcut in findings.shortcuts:
-        exposed = f": gives away {', '.join(shortcut.gives_away)}" * bool(shortcut.gives_away)
+        exposed = f": gives away {', '.join(shortcut.gives_away)}" if shortcut.gives_away else ""
         verdict = f"SHORTCUT{exposed}" if shortcut.alarm else "no alarm"
         rows.append([shortcut.cue, f"{shortcut.balanced_accuracy:.2f}", verdict])
     chance = f"How well the label can be guessed. Chance is {_chance(findings):.2f}."

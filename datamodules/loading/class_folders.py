@@ -19,7 +19,7 @@ def list_class_folders(folder: Folder, columns: Columns) -> Listing:
         raise InputError(f"{found}; give each class a folder, or add a labels.csv with file,label")
     labelled, skipped, inner = [], {}, defaultdict(set)
     for name, folders in paths.items():
-        splits = list(filter(None, map(_split_of, folders))) * (not columns.split)
+        splits = [] if columns.split else list(filter(None, map(_split_of, folders)))
         if classes := [unicodedata.normalize("NFC", f) for f in folders if not _split_of(f)]:
             labelled.append(LabelledFile(name, classes[0], *splits[:1]))
             inner[classes[0]].update(classes[1:2])

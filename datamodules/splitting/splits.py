@@ -43,7 +43,7 @@ def split_collection(collection: Collection) -> Corpus:
     remarks = [f"The class {label} {why}, so it is left out." for label, why in lost.items()]
     if made != ["train"]:
         remarks.append(
-            f"The {' and '.join(made[1:])} tracks were drawn{' from train' * bool(given)} by "
+            f"The {' and '.join(made[1:])} tracks were drawn{' from train' if given else ''} by "
             "class, keeping groups and near-duplicates together."
         )
     folded = _with_folds([tracks[n] for n in kept], clusters[kept])

@@ -99,6 +99,8 @@ class Channels:
 
     def _grouped(self, chosen: np.ndarray, values: np.ndarray) -> dict[tuple[int, ...], Changes]:
         """By port and channel, and by port, channel and track."""
+        if not len(chosen):
+            return {}
         events, grouped = self.events, {}
         rows: dict[tuple[int, ...], list[int]] = {}
         tracks = events.track[chosen]

@@ -19,7 +19,7 @@ PATTERNS_FORMAT = 2
 
 _NUMBER = re.compile(rb"[\x80-\xff]{0,3}[\x00-\x7f]")
 _PLAIN_EVENTS = re.compile(
-    rb"(?:[\x80-\xff]{0,3}[\x00-\x7f][\x80-\xbf\xe0-\xef]?[\x00-\x7f][\x00-\x7f]){1,4096}"
+    rb"(?:[\x80-\xff]{0,3}+[\x00-\x7f][\x80-\xbf\xe0-\xef]?+[\x00-\x7f][\x00-\x7f]){1,4096}"
 )
 _TRACK, _END = b"MTrk", bytes([META, END_OF_TRACK, 0])
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
@@ -170,7 +170,7 @@ def _decode(tracks: list[_Chunk], format: int, ticks_per_beat: int) -> Events:
     placeholders = np.flatnonzero(status == META)
     sizes = [len(track.messages) for track in tracks]
     starts = placeholders[np.cumsum([0, *sizes[:-1]])]
-    counts = np.diff(starts, append=len(tick))
+    counts = np.append(starts[1:], len(tick)) - starts
     track = np.arange(len(tracks)).repeat(counts)
     tick -= tick[starts].repeat(counts)
     messages = zip(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -81,8 +82,10 @@ def _notes(events: Events) -> tuple[Columns, list[int], tuple[str, ...]]:
     channels, sustained_end = Channels(events), end.copy()
     part, program, is_drum = np.empty(len(ons), int), np.empty_like(pitch), np.empty_like(unended)
     by_lane = np.argsort(lane, kind="stable")
+    edges = (np.flatnonzero(np.diff(lane[by_lane])) + 1).tolist()
     part_tracks: list[int] = []
-    for own in np.split(by_lane, np.flatnonzero(np.diff(lane[by_lane])) + 1):
+    for start, stop in pairwise([0, *edges, len(lane)]):
+        own = by_lane[start:stop]
         track, channel = divmod(int(lane[own[0]]), 16)
         part[own] = len(part_tracks)
         part_tracks.append(track)

@@ -1,7 +1,5 @@
 """Where notes end: at which note-off, and how much later under the sustain pedal."""
 
-from itertools import pairwise
-
 import numpy as np
 
 NEVER = -1
@@ -15,22 +13,23 @@ def pair_note_offs(
     Notes of one key end in the order in which they began. A note-on that has no note-off of its own
     takes none from the others: it ends with the next one, if that is within `longest_ticks`.
     """
-    order = np.argsort(key, kind="stable")
+    order = np.argsort(key.astype(np.min_scalar_type(key.max())), kind="stable")  # by radix
     key, tick, sorted_is_on = key[order], tick[order], is_on[order]
     ons, offs = np.flatnonzero(sorted_is_on), np.flatnonzero(~sorted_is_on)
     ends = np.full(len(key), NEVER)
     # The n-th note-on of a key has its n-th note-off, unless that leaves something over.
-    group = np.append(0, np.cumsum(np.diff(key) != 0))
-    is_odd = np.bincount(group, 2 * sorted_is_on - 1) != 0
-    ons, offs = ons[~is_odd[group[ons]]], offs[~is_odd[group[offs]]]
-    ends[ons] = tick[offs]
-    is_odd[group[ons[tick[offs] < tick[ons]]]] = True
+    starts = np.append(0, np.flatnonzero(key[1:] != key[:-1]) + 1)
+    edges = np.append(starts, len(key))
+    sizes = edges[1:] - starts
+    is_odd = 2 * np.add.reduceat(sorted_is_on, starts, dtype=int) != sizes
     if is_odd.any():
-        edges = np.searchsorted(group, np.arange(len(is_odd) + 1)).tolist()
-        for odd, (start, stop) in zip(is_odd.tolist(), pairwise(edges), strict=True):
-            if odd:
-                own = slice(start, stop)
-                ends[own] = _pair_uneven(tick[own], sorted_is_on[own], longest_ticks)
+        is_even = (~is_odd).repeat(sizes)
+        ons, offs = ons[is_even[ons]], offs[is_even[offs]]
+    ends[ons] = tick[offs]
+    is_odd[np.searchsorted(starts, ons[tick[offs] < tick[ons]], side="right") - 1] = True
+    for odd in np.flatnonzero(is_odd).tolist():
+        own = slice(edges[odd], edges[odd + 1])
+        ends[own] = _pair_uneven(tick[own], sorted_is_on[own], longest_ticks)
     in_order = np.empty_like(ends)
     in_order[order] = ends
     return in_order[is_on]

@@ -73,10 +73,8 @@ def _pitched_features(notes: Notes, first: np.ndarray, end: np.ndarray) -> np.nd
 
 def _likeness(notes: Notes, key: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:
     """For each two of a window's bars the share of keys in common; then its means by distance."""
-    keys, bars = (
-        np.unique(notes.bar.astype(np.int64) * _BAR_KEY + key),
-        notes.bar_count + COMPARED_BARS,
-    )
+    keys = np.unique(notes.bar.astype(np.int64) * _BAR_KEY + key)
+    bars = notes.bar_count + COMPARED_BARS
     sizes = np.bincount(keys // _BAR_KEY, minlength=bars)
     later = keys + _BAR_KEY * np.arange(COMPARED_BARS)[:, None]
     lag, found = np.nonzero(keys.take(np.searchsorted(keys, later), mode="clip") == later)

@@ -74,7 +74,8 @@ def parse_grammar(text: str | bytes) -> GrammarFile:
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))
-        cause = f"{place}: " * bool(place) + problem["msg"].removeprefix("Value error, ")
+        message = problem["msg"].removeprefix("Value error, ")
+        cause = f"{place}: {message}" if place else message
     raise UsageError(f"not a grammar ({cause}); start from a copy of {BUILT_IN}")
 
 

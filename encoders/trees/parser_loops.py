@@ -98,11 +98,9 @@ def _list_candidates(
     bar: int,
 ) -> int:
     """From the bar down, cost each segment as a leaf and list the parts of its useful splits."""
-    flam_weight, first_split, split_weight = (
-        rules.flam_weight,
-        rules.first_split,
-        rules.split_weight,
-    )
+    flam_weight = rules.flam_weight
+    first_split = rules.first_split
+    split_weight = rules.split_weight
     index, count = 0, 1
     while index < count:
         parent = candidates[index]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from groovetree.prediction import Prediction
-from tune.plain_text import aligned, as_csv
+from tune.plain_text import aligned, csv_text
 
 MOST_COLUMNS = 8  # with more classes, a table shows only the label's probability
 
@@ -14,7 +14,7 @@ def predictions_as(format: str, predictions: Sequence[Prediction], classes: Sequ
         return json.dumps([prediction.as_json() for prediction in predictions], indent=1)
     if format == "csv":
         rows = [[p.file, p.label, *map(p.probabilities.get, classes), p.error] for p in predictions]
-        return as_csv([["file", "label", *classes, "error"], *rows]).rstrip("\n")
+        return csv_text([["file", "label", *classes, "error"], *rows]).rstrip("\n")
     few = len(classes) <= MOST_COLUMNS
     table = [["file", "label", *(classes if few else ["probability"])]]
     for prediction in predictions:

@@ -22,7 +22,9 @@ class Convolution(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        width, self.pooling, self.dropout = settings.width, settings.pooling, settings.dropout
+        width = settings.width
+        self.pooling = settings.pooling
+        self.dropout = settings.dropout
         self.output_width = pooled_width(self.pooling, width)
         self.inputs = Inputs(spec, settings)
         self.project = nn.Linear(self.inputs.width, width)

@@ -33,7 +33,8 @@ class Member(nn.Module):
     def __init__(self, spec: Spec, settings: NetworkSettings, class_count: int) -> None:
         super().__init__()
         self.body = BODIES[settings.network](spec, settings)
-        self.head, self.sees_tempo = settings.head, settings.tempo
+        self.head = settings.head
+        self.sees_tempo = settings.tempo
         self.has_one_score = self.head == "dense" and class_count == 2
         width = self.body.output_width + self.sees_tempo
         norms = {"stable": nn.LayerNorm, "paper": nn.BatchNorm1d, "dense": nn.Identity}
@@ -60,7 +61,8 @@ class Network(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings, class_count: int) -> None:
         super().__init__()
-        self.class_count, self.bucket_size = class_count, BODIES[settings.network].bucket_size
+        self.class_count = class_count
+        self.bucket_size = BODIES[settings.network].bucket_size
         members = (Member(spec, settings, class_count) for _ in range(settings.members))
         self.members = nn.ModuleList(members)
         self.register_buffer("temperature", torch.ones(()))

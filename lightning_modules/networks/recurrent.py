@@ -28,7 +28,8 @@ class Recurrent(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        state_width, self.pooling = (1 + self.bidirectional) * settings.width, settings.pooling
+        state_width = (1 + self.bidirectional) * settings.width
+        self.pooling = settings.pooling
         self.output_width = pooled_width(self.pooling, state_width)
         self.appends_paths = spec.position == "path"
         self.inputs = Inputs(spec, settings)

@@ -23,10 +23,8 @@ class Transformer(nn.Module):
 
     def __init__(self, spec: Spec, settings: NetworkSettings) -> None:
         super().__init__()
-        self.output_width, self.pooling = (
-            pooled_width(settings.pooling, settings.width),
-            settings.pooling,
-        )
+        self.output_width = pooled_width(settings.pooling, settings.width)
+        self.pooling = settings.pooling
         self.project = Projection(spec, settings)
         self.position = positional_encoding(spec, settings.width)
         dropout = PooledDropout(settings.dropout)
@@ -48,7 +46,9 @@ class Transformer(nn.Module):
 class Layer(nn.Module):
     def __init__(self, settings: NetworkSettings, dropout: nn.Module) -> None:
         super().__init__()
-        width, self.heads, self.dropout = settings.width, settings.heads, dropout
+        width = settings.width
+        self.heads = settings.heads
+        self.dropout = dropout
         self.query_key_value = nn.Linear(width, 3 * width)
         self.merge = nn.Linear(width, width)
         self.attention_norm = nn.LayerNorm(width)

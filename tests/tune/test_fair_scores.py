@@ -84,6 +84,12 @@ def test_every_bar_is_scored_whatever_the_hop(told_by_tempo, new_out):
     assert starts == {"final": [0, 8, 10], "fold": [0, 4, 8, 12, 14]}
 
 
+def test_folds_at_four_bars_do_not_choose_between_window_lengths(new_out):
+    settings = QUICK | {"sweep": {"bars": [1, 2]}, "folds": ["drummer"], "steps": 2}
+    results = groovetree.run_study("lrt_lstm", "demo", out=new_out(), **settings)
+    assert results["chosen_by"] == "validation_track_f1"
+
+
 def test_a_seed_that_fails_pulls_its_model_down(new_out, monkeypatch):
     from tune.execution import runner
 

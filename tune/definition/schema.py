@@ -15,6 +15,7 @@ from lightning_modules.settings import RunSettings
 
 MAX_COMBINATIONS = 100_000
 MAX_MODELS = 2000
+SHARED_SETTINGS = {"instrument", "grammar", "hop"}
 HEAT_SHARE = 0.25  # of a final run's steps
 
 Value = bool | int | float | str | None
@@ -90,7 +91,7 @@ class Study(Settings):
                 changed(self.settings, changes)
         if len(named := list(filter(None, self.titles))) > len(set(named)):
             raise ValueError("two models have the same name; change one")
-        if shared := {"instrument", "grammar", "hop"} & set(self.search).union(*self.grids):
+        if shared := SHARED_SETTINGS & set(self.search).union(*self.grids):
             raise ValueError(f"{min(shared)} is the same for all models; move it under `settings:`")
         return self
 

@@ -16,7 +16,7 @@ from encoders.trees.grammar import load_grammar
 from encoders.trees.grammar_file import read_grammar
 from lightning_modules.settings import NetworkName, RunSettings
 from tune.definition.models import study_models, yardsticks
-from tune.definition.schema import Study
+from tune.definition.schema import SHARED_SETTINGS, Study
 
 # By path, not by import: the user's own `configs` folder must not stand in for it.
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -127,20 +127,31 @@ def _extended(fields: dict[str, Any], folder: Path, depth: int) -> dict[str, Any
         is_file = str(name).lower().endswith(_SUFFIXES)
         return _read(str(folder / Path(str(name)).expanduser() if is_file else name), depth + 1)
 
-    models = fields.get("models")
-    for changes in models if isinstance(models, list) else []:
-        if isinstance(changes, dict) and "extend" in changes:
-            inherited = _section(read_base(changes.pop("extend")), "settings")
-            changes.update(inherited | changes)
-    if not fields.get("extend"):
-        return fields
-    base = read_base(fields["extend"])
+    base = read_base(fields["extend"]) if fields.get("extend") else {}
     for key in ("name", "description"):
         base.pop(key, None)
-    for key, value in _section(fields, "settings").items():
+    trials, settings = base.get("trials"), _section(fields, "settings")
+    for key, value in settings.items():
         if key in RunSettings.model_fields:  # as with --set, it is no longer searched or swept
             _assign(base, key, value)
-    return base | fields | {"settings": _section(base, "settings") | fields["settings"]}
+    if "search" in fields and trials is not None:
+        base["trials"] = trials
+    if settings.keys() & {"encoder", "network"} or fields.keys() & {"models", "sweep"}:
+        base.pop("claims", None)  # they name models that are gone
+    fields = base | fields | {"settings": _section(base, "settings") | settings}
+
+    models = fields.get("models")
+    for changes in models if isinstance(models, list) else []:
+        if isinstance(changes, dict) and (name := changes.pop("extend", None)):
+            for key, value in _section(read_base(name), "settings").items():
+                if key in SHARED_SETTINGS and fields["settings"].get(key) != value:
+                    raise UsageError(
+                        f"a model extends {name}, whose {key} has to be the same for all models; "
+                        f"add `{key}: {value}` under `settings:`"
+                    )
+                if key not in SHARED_SETTINGS and key not in _section(fields, "sweep"):
+                    changes.setdefault(key, value)
+    return fields
 
 
 class _Loader(yaml.SafeLoader):

@@ -1,7 +1,8 @@
 """A study's runs in the command's own process, as a debugger or a profiler needs them."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
+from encoders.errors import InputError
 from tune.execution.assignment import Assignment
 
 
@@ -9,6 +10,7 @@ class InProcess:
     """Stands in for a pool of one worker."""
 
     size = 1
+    _imported_code: ClassVar[str] = ""
 
     def __init__(self) -> None:
         self.training: dict[int, dict[str, Any]] = {}
@@ -28,6 +30,9 @@ class InProcess:
     def assign(self, assignment: Assignment) -> None:
         from tune.execution.worker import Worker
 
+        InProcess._imported_code = InProcess._imported_code or assignment.code
+        if assignment.code != InProcess._imported_code:
+            raise InputError("the code has changed since it was imported; restart Python")
         self._worker = Worker(assignment, 0, lambda **news: None)
 
     def listen(self, seconds: float) -> bool:

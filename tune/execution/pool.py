@@ -118,7 +118,8 @@ class WorkerPool:
             stderr=subprocess.STDOUT,
             env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
-        self._processes[number], self._output[number] = process, []
+        self._processes[number] = process
+        self._output[number] = []
         threading.Thread(target=self._read, args=(number, process), daemon=True).start()
         return process
 

@@ -19,7 +19,8 @@ LOG_SECONDS = 60
 
 class StudyProgress:
     def __init__(self, plan: Plan, estimator: Estimator, workers: int) -> None:
-        self.estimator, self.workers = estimator, workers
+        self.estimator = estimator
+        self.workers = workers
         self.total = plan.trial_count + len(plan.scoring_jobs())
         self._remaining = estimator.remaining(plan)
         self._proviso = ""

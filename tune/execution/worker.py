@@ -35,7 +35,9 @@ MAX_GROWTH_BYTES = 700 * 2**20
 
 class Worker:
     def __init__(self, assignment: Assignment, number: int, tell: Callable[..., None]) -> None:
-        self.assignment, self.study, self.tell = assignment, assignment.study, tell
+        self.assignment = assignment
+        self.study = assignment.study
+        self.tell = tell
         self.stores = Stores(assignment.places)
         self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)

@@ -47,11 +47,9 @@ class Estimator:
         return PER_RUN + settings.steps * self.step_seconds(settings)
 
     def step_seconds(self, settings: RunSettings) -> float:
-        length, width, layers = (
-            self.samples.window_length(settings),
-            settings.width,
-            settings.layers,
-        )
+        length = self.samples.window_length(settings)
+        width = settings.width
+        layers = settings.layers
         per_step = PER_STEP + PER_AUGMENTED_WINDOW * settings.batch_size * settings.augments
         if settings.network == "transformer":
             products = width * (4 * width + 2 * settings.feedforward + 2 * round(length))

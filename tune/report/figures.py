@@ -76,7 +76,7 @@ def learning_panel(name: str, curves: list[np.ndarray], metric: str) -> Axes:
     axes = new_panel(name, 2.2)
     for curve in curves:
         axes.plot(*curve.T, ".-", color=COLOURS[0], alpha=0.6, linewidth=1)
-    axes.set(xlabel="training step", ylabel=METRICS[metric].heading, ylim=(0, 1.02))
+    axes.set(xlabel="training step", ylabel=f"{METRICS[metric].heading}, by window", ylim=(0, 1.02))
     axes.set_xlim(left=0)
     axes.grid(alpha=0.3)
     return axes

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 from pandas import DataFrame
 
+from tune.planning.jobs import FOLD_BARS
 from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import METRICS
 from tune.scoring.predictions import Predictions
@@ -17,6 +18,11 @@ MISJUDGED_TRACKS = 10
 def legend(results: Results) -> str:
     over = "groups of tracks and seeds" if results.version > 1 else "tracks alone, as in 0.1.0"
     text = f"Mean ± deviation over seeds [95% interval over {over}]. F1 is macro F1."
+    has_fixed_folds = any(METRICS[name].tracks in FOLD_BARS for name in results.metrics)
+    if has_fixed_folds and any(
+        m.settings["bars"] not in FOLD_BARS.values() for m in results.results
+    ):
+        text += " Folds by take or drummer always have windows of four bars."
     if all(model.converged for model in results.results):
         return text
     return f"{text} {UNCONVERGED} had not converged."

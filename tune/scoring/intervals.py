@@ -125,11 +125,12 @@ class Score:
 
     def summary(self) -> Summary:
         low, high = _interval(self.mean, self.resampled, [self])
-        if self.mean == 1:  # no resample varies, so this goes by the rule of three
-            low = min(low, 1 - 3 / self.resampling.cluster_count)
+        if self.mean in (0, 1):  # no resample varies, so this goes by the rule of three
+            margin = 3 / self.resampling.cluster_count
+            low, high = min(low, self.mean - margin), max(high, self.mean + margin)
         runs = len(self.by_seed)
         std = float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0
-        return Summary(mean=self.mean, std=std, runs=runs, interval=[max(low, 0), min(high, 1)])
+        return Summary(mean=self.mean, std=std, runs=runs, interval=[max(low, 0.0), min(high, 1.0)])
 
     def minus(self, other: "Score") -> Difference:
         ours, theirs = self.resampling.cluster, other.resampling.cluster

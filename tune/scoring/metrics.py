@@ -92,10 +92,13 @@ METRICS = {
     "generator_auc": Metric("AUC on folds by generator", AUC, "generator"),
     "test_auc": Metric("test AUC", AUC, "test"),
 }
-DECIDING = ("cv_f1", "generator_auc", "generator_f1", "drummer_f1", "validation_f1")
-"""Models are chosen, and claims judged, by the first of these that a study has."""
 DECIDING_BY_TRACK = "validation_track_f1"
-"""It replaces the last of those where the models' windows differ in length."""
+"""A study has this only if its models' windows differ in length."""
+DECIDING = (
+    *("cv_f1", "generator_auc", "generator_f1", "drummer_f1"),
+    *(DECIDING_BY_TRACK, "validation_f1"),
+)
+"""Models are chosen, and claims judged, by the first of these that a study has."""
 
 
 def run_scores(predictions: Predictions) -> dict[str, float]:

@@ -2,8 +2,10 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 
 from datamodules.inspection.wording import warnings
+from encoders.text import counted
 from tune.scoring.intervals import Verdict
 from tune.scoring.metrics import METRICS
 from tune.scoring.results import ModelResult, NetworkResult, Results
@@ -32,7 +34,8 @@ def command(results: Results) -> str:
 def conclusion(results: Results) -> list[str]:
     first, metric = results.first, results.chosen_by
     others = [model for model in results.results[1:] if metric in model.minus_first]
-    halves = [m for m in others if results.heats and m.data_fraction != first.data_fraction]
+    raced = {heat.name for heat in results.heats}
+    halves = [model for model in others if raced and model.name not in raced]
     rivals = {model.name: model for model in others if model not in halves}
     yardsticks = {
         f"the {model.name} ({model.scores[metric].mean:.2f})": model
@@ -54,10 +57,15 @@ def conclusion(results: Results) -> list[str]:
         )
     lines += [_more_data(half, metric) for half in halves]
     lines += [f"{c.claim} ({c.model} against {c.beats}): {c.verdict}." for c in results.claims]
-    return lines + [
-        f"{name} failed, and counts as a seed that learnt nothing: {reason}"
-        for name, reason in results.failed.items()
+    lines += [
+        f"{name} failed: {why}." for name, why in islice(results.failed.items(), LISTED_MODELS)
     ]
+    if results.failed:
+        lines.append(
+            f"In all, {counted(len(results.failed), 'run')} failed. A seed with a failed run "
+            "counts as 0 in that score. A model or a score for which no seed ended is left out."
+        )
+    return lines
 
 
 def _choice(results: Results, rivals: list[NetworkResult]) -> str:
@@ -68,13 +76,14 @@ def _choice(results: Results, rivals: list[NetworkResult]) -> str:
         choice = f"The {heading} of {first.name} is {score.mean:.2f}."
     elif best is first:
         choice = (
-            f"Use {first.name}. It has the best {heading}, {score.mean:.2f}, which is on the high "
-            "side, as any winner's is."
+            f"Use {first.name}. Of the {'finalists' if results.heats else 'networks'} it has the "
+            f"best {heading}, {score.mean:.2f}, which is on the high side, as any winner's is."
         )
     else:  # format 1 keeps the order of the study's file
         choice = (
-            f"{best.name} has the best {heading}, {best.scores[metric].mean:.2f}. The rest is "
-            f"about the study's first model, {first.name}, which has {score.mean:.2f}."
+            f"Of the networks, {best.name} has the best {heading}, "
+            f"{best.scores[metric].mean:.2f}. The rest is about the study's first model, "
+            f"{first.name}, which has {score.mean:.2f}."
         )
     low, high = test.interval
     return (

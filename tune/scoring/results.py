@@ -2,12 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from datamodules.inspection.findings import Findings
 from tune.definition.models import SweepAxis
 from tune.scoring.intervals import Difference, Summary
-from tune.scoring.metrics import DECIDING, DECIDING_BY_TRACK, METRICS
+from tune.scoring.metrics import DECIDING, METRICS
 
 _CLAIM_VERDICTS = {
     "better": "holds",
@@ -80,7 +80,7 @@ class Results(BaseModel):
     chosen_by: str = ""
     """The score that ranks the models and judges the claims."""
     sweep: SweepAxis | None
-    results: list[NetworkResult]
+    results: list[NetworkResult] = Field(min_length=1)
     """The study's own choice comes first."""
     baselines: list[ModelResult]
     claims: list[ClaimResult]
@@ -93,7 +93,7 @@ class Results(BaseModel):
 
     def model_post_init(self, _: Any) -> None:
         """Format 1 has neither of these, and they follow from the rest."""
-        self.chosen_by = self.chosen_by or deciding_metric(list(self.first.scores), False)
+        self.chosen_by = self.chosen_by or deciding_metric(list(self.first.scores))
         for claim in self.claims:
             difference = claim.scores.get(self.chosen_by)
             claim.verdict = _CLAIM_VERDICTS[difference.verdict] if difference else "not run"
@@ -134,6 +134,5 @@ class Results(BaseModel):
         ]
 
 
-def deciding_metric(available: list[str], windows_differ: bool) -> str:
-    name = next(name for name in DECIDING if name in available)
-    return DECIDING_BY_TRACK if windows_differ and METRICS[name].tracks == "validation" else name
+def deciding_metric(available: list[str]) -> str:
+    return next(name for name in DECIDING if name in available)

@@ -11,7 +11,7 @@ from datamodules.inspection.findings import inspect_corpus
 from encoders.errors import InputError
 from tune.definition.models import StudyModel, Yardstick, sweep_axis
 from tune.planning.code_version import commit
-from tune.planning.jobs import Job
+from tune.planning.jobs import FOLD_BARS, Job
 from tune.planning.plan import Plan
 from tune.scoring.intervals import Difference, Resampling, Score
 from tune.scoring.metrics import AUC, DECIDING_BY_TRACK, METRICS
@@ -32,6 +32,8 @@ CONVERGED_PASSES = 2
 CONVERGED_GAIN = 0.01
 
 Scores = dict[str, Score]
+Seeds = dict[str, list[Predictions | None]]
+"""For each split or scheme of folds, every seed's predictions."""
 
 
 class Scorer:
@@ -39,7 +41,8 @@ class Scorer:
         self.plan = plan
         self.corpus = corpus
         self.runs = runs
-        self._resamplings: dict[str, Resampling] = {}
+        self._examples: dict[str, tuple[Predictions, Resampling]] = {}
+        """For each split or scheme of folds, one run's predictions and the draws for all."""
 
     def results(self, parent_id: str) -> Results:
         plan, study, corpus = self.plan, self.plan.study, self.corpus
@@ -49,19 +52,22 @@ class Scorer:
             reason = plan.standing.outcomes[plan.jobs_of(model)[0].key].reason
             raise InputError(f"every run of {model.name} failed: {reason}")
         yardsticks = [model for model in plan.yardsticks() if self._run_ids(model)]
-        windows_differ = len({model.settings.bars for model in networks}) > 1
-        scores = {model.name: self._scores(model) for model in [*networks, *yardsticks]}
+        scored = [*networks, *yardsticks]
+        predicted = {model.name: self._predicted(model) for model in scored}
+        for by_tracks in predicted.values():
+            for tracks, seeds in by_tracks.items():
+                if tracks not in self._examples and (example := next(filter(None, seeds), None)):
+                    self._examples[tracks] = example, Resampling.of(example)
+        scores = {model.name: self._scores(model, predicted[model.name]) for model in scored}
+        if len({model.settings.bars for model in networks}) == 1:
+            for own in scores.values():
+                del own[DECIDING_BY_TRACK]
         if study.finalists:  # the plan has ranked them, to know whose data to halve
             chosen_by = "validation_f1"
         else:
-            available = [name for model in networks for name in scores[model.name]]
-            chosen_by = deciding_metric(available, windows_differ)
-            judged = [model for model in networks if chosen_by in scores[model.name]]
-            best = max(judged, key=lambda model: scores[model.name][chosen_by].mean)
+            chosen_by = deciding_metric(self._telling(list(scores[networks[0].name]), networks))
+            best = max(networks, key=lambda model: scores[model.name][chosen_by].mean)
             networks.sort(key=lambda model: model is not best)
-        if chosen_by != DECIDING_BY_TRACK:
-            for own in scores.values():
-                del own[DECIDING_BY_TRACK]
         first = scores[networks[0].name]
         results = Results(
             version=FORMAT_VERSION,
@@ -110,27 +116,32 @@ class Scorer:
         outcomes = (self.plan.standing.outcomes[job.key] for job in jobs)
         return [outcome.run_id for outcome in outcomes if outcome.state == "complete"]
 
-    def _scores(self, model: StudyModel) -> Scores:
+    def _telling(self, metrics: list[str], models: list[StudyModel]) -> list[str]:
+        """Folds of a fixed length give the same runs to models that differ only in their own."""
+        shapes = {model.settings.model_copy(update={"bars": 0}) for model in models}
+        if len(shapes) == len(models):
+            return metrics
+        return [name for name in metrics if METRICS[name].tracks not in FOLD_BARS]
+
+    def _predicted(self, model: StudyModel) -> Seeds:
         jobs: dict[str, dict[int, list[Job]]] = defaultdict(lambda: defaultdict(list))
         for job in self.plan.jobs_of(model):
             for tracks in [job.fold[0]] if job.fold else ["validation", "test"]:
                 jobs[tracks][job.seed].append(job)
-        predicted = {
+        return {
             tracks: [self._pooled(own, tracks) for own in by_seed.values()]
             for tracks, by_seed in jobs.items()
         }
-        scores = {}
+
+    def _scores(self, model: StudyModel, predicted: Seeds) -> Scores:
+        scores, has_seeds = {}, not isinstance(model, Yardstick)
         for name, metric in METRICS.items():
-            seeds = predicted.get(metric.tracks, [])
-            example = next(filter(None, seeds), None)
-            if example and metric.measure.applies_to(example):
-                if metric.tracks not in self._resamplings:
-                    self._resamplings[metric.tracks] = Resampling.of(example)
+            if metric.tracks not in self._examples:
+                continue
+            example, resampling = self._examples[metric.tracks]
+            if metric.measure.applies_to(example):
+                seeds = predicted[metric.tracks]
                 tallies = [metric.measure.tally(seed) if seed else None for seed in seeds]
-                resampling, has_seeds = (
-                    self._resamplings[metric.tracks],
-                    not isinstance(model, Yardstick),
-                )
                 scores[name] = Score.of(metric.measure, tallies, resampling, has_seeds)
         return scores
 

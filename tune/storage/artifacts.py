@@ -22,7 +22,7 @@ class DamagedArtifactError(InputError):
     def __init__(self, run_id: str, name: str) -> None:
         super().__init__(
             f"{name} of run {run_id} is damaged or missing; restore the study's artifacts folder "
-            "from a backup, or run its command again to make that file anew"
+            "from a backup, or run its command again, which trains what it needs"
         )
 
 

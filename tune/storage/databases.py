@@ -35,6 +35,8 @@ def sqlite_url(path: Path) -> str:
 def create_database(path: Path, create_tables: Callable[[str], object]) -> None:
     """Build it aside and move it into place, so that a kill never leaves half of the tables."""
     if path.exists():
+        if not path.stat().st_size:  # SQLite would take it for a new one
+            raise sqlite3.DatabaseError("the file is empty")
         return
     locks = path.parent / "locks"
     locks.mkdir(parents=True, exist_ok=True)
@@ -66,6 +68,8 @@ def point_artifacts_at(database: Path, artifacts: Path) -> None:
 def is_damaged(database: Path) -> bool:
     if not database.is_file():
         return False
+    if not database.stat().st_size:
+        return True
     try:
         with closing(sqlite3.connect(database, timeout=1)) as connection:
             return connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",)

@@ -139,3 +139,16 @@ def test_a_study_or_one_of_its_models_extends_another(tmp_path):
 def test_a_setting_of_the_extending_study_is_no_longer_searched(tmp_path):
     (tmp_path / "mine.yaml").write_text("{extend: lrt_transformer, settings: {bars: 2}}")
     assert list(load_study(str(tmp_path / "mine.yaml")).search) == ["layers", "width"]
+
+
+def test_what_is_inherited_never_cancels_a_files_own_search_or_sweep(tmp_path):
+    def load(text):
+        (tmp_path / "mine.yaml").write_text(text)
+        return load_study(str(tmp_path / "mine.yaml"))
+
+    fixed = "settings: {bars: 2, layers: 1, width: 8}"
+    assert load(f"{{extend: lrt_lstm, {fixed}, search: {{dropout: [0.1, 0.2]}}}}").trials == 16
+    assert len(names(load("{models: [{extend: drums_best}], sweep: {width: [8, 16, 32]}}"))) == 3
+    assert not load("{extend: melody_best, settings: {network: conv}}").claims
+    with pytest.raises(UsageError, match="extends melody_best, whose instrument"):
+        load("models: [{extend: melody_best}]")

@@ -72,9 +72,9 @@ def test_a_damaged_artifact_is_made_anew_and_replaces_no_good_model(original, co
 
 
 @pytest.mark.parametrize("name", ["mlflow.db", "optuna.db"])
-@pytest.mark.parametrize("kept_bytes", [0, 8192])
-def test_a_damaged_database_is_named_with_a_way_out_that_works(copy, name, kept_bytes):
-    (copy / name).write_bytes((copy / name).read_bytes()[:kept_bytes] + b"x" * 9000)
+@pytest.mark.parametrize(("kept_bytes", "junk"), [(0, 0), (0, 9000), (8192, 9000)])
+def test_a_damaged_database_is_named_with_a_way_out(copy, name, kept_bytes, junk):
+    (copy / name).write_bytes((copy / name).read_bytes()[:kept_bytes] + b"x" * junk)
     with pytest.raises(groovetree.InputError, match=f"{name} is damaged.*move it away"):
         study(copy)
 
