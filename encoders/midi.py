@@ -12,6 +12,8 @@ from encoders.notes import Notes
 # Divisible by 8 and by 27, so that every position the grammar can reach is a whole tick.
 WRITTEN_TICKS_PER_BEAT = 1080
 MAX_NUMERATOR = 255
+DENOMINATORS = (1, 2, 4, 8, 16, 32, 64)
+SLOWEST_BPM, FASTEST_BPM = 60e6 / (2**24 - 1), 60e6
 
 
 def write_midi(notes: Notes, path: Path) -> None:
@@ -22,9 +24,11 @@ def midi_bytes(notes: Notes) -> bytes:
     """A track for each part and program. The pedal is not written."""
     score: Any = symusic.Score(WRITTEN_TICKS_PER_BEAT)
     for start, bpm in zip(notes.tempo.start_beats, notes.tempo.bpm, strict=True):
+        if not SLOWEST_BPM <= bpm <= FASTEST_BPM:
+            raise InputError(f"MIDI can't hold its tempo of {bpm:g} bpm; give it a usual one")
         score.tempos.append(symusic.Tempo(int(_ticks(start)), mspq=round(60e6 / bpm)))
     for metre in notes.metres:
-        if metre.numerator > MAX_NUMERATOR or metre.denominator.bit_count() > 1:
+        if metre.numerator > MAX_NUMERATOR or metre.denominator not in DENOMINATORS:
             raise InputError(f"MIDI can't hold its bar in {metre}; give that bar a usual metre")
         tick = int(_ticks(metre.start_beats))
         score.time_signatures.append(

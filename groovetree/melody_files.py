@@ -8,7 +8,7 @@ import joblib
 from datamodules.loading.notes_cache import processes_for
 from encoders.errors import InputError, naming
 from encoders.midi import midi_bytes
-from encoders.reading.lead_sheet import melody
+from encoders.reading.lead_sheet import first_part, melody
 from encoders.reading.reader import is_musicxml
 from groovetree.inputs import read_source, unfold
 from groovetree.outputs import writing
@@ -37,8 +37,9 @@ def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator
 
 def _convert(file: Path, bars: int) -> bytes | InputError:
     try:
-        # A score's melody is its first part. MIDI's tracks are in no such order.
-        notes = read_source(file, "pitched", "1" if is_musicxml(file.name) else None)
+        notes = read_source(file, "pitched", None)
+        if is_musicxml(file.name):  # a score's melody comes first; MIDI's tracks are in no order
+            notes = first_part(notes)
         with naming(file):
             return midi_bytes(melody(notes, bars))
     except InputError as error:

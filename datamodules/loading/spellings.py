@@ -9,7 +9,7 @@ Spellings = dict[str, tuple[str, ...]]
 
 _NOTE = r"[a-h](?:is|es|s|x)?"  # with the German names
 _NUMERAL = r"b{0,2}(?:i{1,3}|i?v|vi{1,2})"
-_QUALITY = r"m|ma|mi|maj|min|dim|aug|dom|sus|add|alt|no|omit|flat|sharp|b|ø|δ"
+_QUALITY = r"m|ma|mi|maj|min|dim|aug|dom|sus|add|alt|inv|no|omit|flat|sharp|b|ø|δ"
 # The letters of a chord, key, interval or Roman numeral, between any digits and signs.
 _NOTATION = re.compile(
     rf"(?:{_NOTE}|{_NUMERAL}|m|p|aa|dd)(?:{_QUALITY})*|(?:{_NOTE}b?|{_NUMERAL})o", re.IGNORECASE
@@ -23,9 +23,14 @@ def plain_label(label: str) -> str:
     """Equal for the spellings of one class. Case is kept where it may carry meaning."""
     text = re.sub(r"^(\d+)[.,]0$", r"\1", " ".join(label.split()))
     text = _KEY_IN_WORDS.sub(lambda key: key[0].casefold(), text)
-    return _WORD.sub(
-        lambda word: word[0] if _NOTATION.fullmatch(word[0]) else word[0].casefold(), text
-    )
+    return _WORD.sub(_plain_word, text)
+
+
+def _plain_word(word: re.Match[str]) -> str:
+    is_notation = _NOTATION.fullmatch(word[0])
+    if not is_notation and re.search(r"[a-z]M$", word[0]):  # major, as in SolM7 or upM3
+        return word[0][:-1].casefold() + "M"
+    return word[0] if is_notation else word[0].casefold()
 
 
 def find_spellings(labels: Iterable[str]) -> Spellings:

@@ -8,7 +8,7 @@ import numpy as np
 from encoders.notes import Columns
 from encoders.pitches import ROLE, ROLE_OF_PITCH
 
-_DRUM_WORDS = re.compile(
+DRUM_WORDS = re.compile(
     r"(?<![a-z])(drum ?(kit|set)?|kit|perc(ussion)?|kick|snare|(hi)?hat|tom|ride|crash|cymbal|clap"
     r"|schlagzeug|batteri[ae]|bater[ií]a)s?(?![a-z])"
 )
@@ -35,7 +35,7 @@ def undeclared_kits(columns: Columns, names: Sequence[str]) -> list[int]:
     for part in low:
         # Beside a kit, a part with a program is what that says, such as steel drums.
         may_be_named = not has_kit or _has_a_kits_program(columns, rows[part])
-        is_named = may_be_named and _DRUM_WORDS.search(names[part].lower())
+        is_named = may_be_named and DRUM_WORDS.search(names[part].lower())
         if is_named or _plays_like_a_kit(columns, rows[part]):
             found.append(part)
     is_spread_out = not found and not has_kit and len(low) == len(rows) > 1

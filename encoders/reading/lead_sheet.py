@@ -6,6 +6,12 @@ from encoders.errors import InputError
 from encoders.notes import Notes
 
 
+def first_part(notes: Notes) -> Notes:
+    own = notes.part == notes.part.min()
+    columns = {name: column[own] for name, column in notes.columns.items()}
+    return Notes.arrange(**columns, tempo=notes.tempo, metres=notes.metres, instrument="pitched")
+
+
 def melody(notes: Notes, bars: int) -> Notes:
     """The top line of the first `bars` bars, from the first one that is not a pick-up."""
     first, lines = notes.first_full_bar, notes.bar_lines_beats

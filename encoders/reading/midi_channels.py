@@ -7,11 +7,11 @@ import numpy as np
 
 from encoders.reading.midi_events import CONTROLLER, PORT, PROGRAM, SYSEX, Events
 
-BANK, SUSTAIN = 0, 64
+BANK, SUSTAIN, RESET = 0, 64, 121
 DRUM_CHANNEL = 9
 GM2_KITS, GM2_MELODIC, XG_KITS = 120, 121, (126, 127)
 
-_GS_RESET = re.compile(rb"\x41.\x42\x12\x40\x00\x7f", re.DOTALL)
+_GS_RESET = re.compile(rb"\x41.\x42\x12[\x00\x40]\x00\x7f", re.DOTALL)
 _GS_RHYTHM_PART = re.compile(rb"\x41.\x42\x12\x40([\x10-\x1f])\x15(.)", re.DOTALL)
 _XG_ON = re.compile(rb"\x43[\x10-\x1f]\x4c\x00\x00\x7e")
 _XG_PART_MODE = re.compile(rb"\x43[\x10-\x1f]\x4c\x08([\x00-\x0f])\x07(.)", re.DOTALL)
@@ -27,16 +27,17 @@ class Changes(NamedTuple):
     event: np.ndarray | None
     """Their places in the file, if they are on the track of the notes that they apply to."""
 
-    def at(self, tick: np.ndarray, event: np.ndarray, unset: int) -> np.ndarray:
+    def at(self, tick: np.ndarray, event: np.ndarray, unset: int | np.ndarray) -> np.ndarray:
         times, wanted = (self.tick, tick) if self.event is None else (self.event, event)
-        return np.append(unset, self.value)[np.searchsorted(times, wanted, side="right")]
+        so_far = np.searchsorted(times, wanted, side="right")
+        return np.where(so_far, np.append(0, self.value)[so_far], unset)
 
 
 _NO_CHANGES = Changes(np.empty(0, int), np.empty(0, int), None)
 
 
 class Channels:
-    """A track goes by its own messages. Where it has none of a kind, other tracks' apply.
+    """A track goes by its own messages. Until it has one of a kind, other tracks' apply.
 
     That suits both a file with a set-up track and a DAW's, which has all tracks on channel 1.
     """
@@ -66,14 +67,16 @@ class Channels:
         kind = events.status & 0xF0
         controllers = np.flatnonzero(kind == CONTROLLER)
         self._programs = self._grouped(np.flatnonzero(kind == PROGRAM), events.number)
-        self._banks, self._pedals = (
-            self._grouped(controllers[events.number[controllers] == number], events.value)
-            for number in (BANK, SUSTAIN)
-        )
+        number = events.number[controllers]
+        self._banks = self._grouped(controllers[number == BANK], events.value)
+        moves = controllers[(number == SUSTAIN) | (number == RESET)]
+        self._pedals = self._grouped(moves, events.value * (events.number != RESET))
+        # A track's reset alone does not make the channel's pedal its own.
+        self._pedals = {key: own for key, own in self._pedals.items() if own.value.any()}
 
     def programs(self, track: int, channel: int, notes: np.ndarray) -> np.ndarray:
         """`notes` are the places of note-ons among the events."""
-        return self._of(self._programs, track, channel).at(self.events.tick[notes], notes, 0)
+        return self._in_force(self._programs, track, channel, notes, 0)
 
     def kits(self, track: int, channel: int, notes: np.ndarray) -> np.ndarray:
         tick = self.events.tick[notes]
@@ -81,8 +84,8 @@ class Channels:
         if modes := self._modes.get((self._port[track], channel)):
             ticks, values = np.array(sorted(modes, key=lambda mode: mode[0])).T
             is_kit = Changes(ticks, values, None).at(tick, notes, channel == DRUM_CHANNEL) > 0
-        if (banks := self._of(self._banks, track, channel)) is not _NO_CHANGES:
-            bank = banks.at(tick, notes, _UNSET)
+        if self._banks:
+            bank = self._in_force(self._banks, track, channel, notes, _UNSET)
             is_kit = (is_kit | np.isin(bank, self._kit_banks)) & (bank != GM2_MELODIC)
         return is_kit
 
@@ -92,6 +95,19 @@ class Channels:
 
     def pedal(self, track: int, channel: int) -> Changes:
         return self._of(self._pedals, track, channel)
+
+    def _in_force(
+        self,
+        changes: dict[tuple[int, ...], Changes],
+        track: int,
+        channel: int,
+        notes: np.ndarray,
+        unset: int,
+    ) -> np.ndarray:
+        tick, port = self.events.tick[notes], self._port[track]
+        shared = changes.get((port, channel), _NO_CHANGES).at(tick, notes, unset)
+        own = changes.get((port, channel, track))
+        return own.at(tick, notes, shared) if own else shared
 
     def _of(self, changes: dict[tuple[int, ...], Changes], track: int, channel: int) -> Changes:
         port = self._port[track]

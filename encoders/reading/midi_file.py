@@ -13,7 +13,7 @@ from encoders.reading.arrangement import Arrangement
 from encoders.reading.midi_channels import Channels
 from encoders.reading.midi_events import NOTE_OFF, NOTE_ON, Events, read_events
 from encoders.reading.note_ends import NEVER, ends_under_pedal, pair_note_offs
-from encoders.text import counted, decode
+from encoders.text import ENCODINGS, counted, decode
 
 MAX_DENOMINATOR = 64
 UNENDED_BEATS = 0.25
@@ -45,7 +45,7 @@ def read_midi(content: bytes) -> Arrangement:
 
 @lru_cache(1024)
 def _name(written: bytes) -> str:
-    return (decode(written.strip(b"\0")) or "").strip()
+    return (decode(written.strip(b"\0"), (*ENCODINGS, "latin_1")) or "").strip()
 
 
 def _one_after_another(events: Events) -> Events:

@@ -60,20 +60,33 @@ def read_musicxml(content: bytes) -> Arrangement:
 
 
 def _drop_repeating_tablature(parts: Sequence[Part]) -> None:
-    """A guitar is often written twice, in one part or two, and perhaps an octave apart."""
+    """A guitar is often written twice, in one part or two, and the staff may be an octave up."""
     if not any(n.in_tablature for part in parts for m in part.measures for n in m.notes):
         return
-    staves: dict[tuple[int, str, bool], set[tuple[int, int, int]]] = defaultdict(set)
+    staves: dict[tuple[int, str, bool], set[tuple[int, ...]]] = defaultdict(set)
     for number, part in enumerate(parts):
         for index, measure in enumerate(part.measures):
             for note in measure.notes:
                 staff = number, note.staff, note.in_tablature
-                staves[staff].add((index, note.onset, note.pitch % 12))
-    for (number, name, in_tablature), notes in staves.items():
-        beside = (own for (n, _, tab), own in staves.items() if abs(n - number) <= 1 and not tab)
-        if in_tablature and any(len(notes & own) >= REPEATED_SHARE * len(notes) for own in beside):
-            for measure in parts[number].measures:
-                measure.notes = [n for n in measure.notes if n.staff != name or not n.in_tablature]
+                staves[staff].add((index, note.onset, note.program, note.pitch))
+    for (number, name, in_tablature), frets in staves.items():
+        if not in_tablature:
+            continue
+        repeated: set[tuple[int, ...]] = set()
+        for (other, _, is_tablature), notes in staves.items():
+            if not is_tablature and abs(other - number) <= 1:
+                lowered = {(*facts, pitch - 12) for *facts, pitch in notes}
+                shared = max(frets & notes, frets & lowered, key=len)
+                # Another part may be another player, unless the two are nearly the same.
+                if other == number or len(shared) >= REPEATED_SHARE * max(len(frets), len(notes)):
+                    repeated |= shared
+        for index, measure in enumerate(parts[number].measures):
+            measure.notes = [
+                note
+                for note in measure.notes
+                if (note.staff, note.in_tablature) != (name, True)
+                or (index, note.onset, note.program, note.pitch) not in repeated
+            ]
 
 
 def _join_ties(part: Part, timeline: Timeline, room: int) -> list[_Sounding]:
@@ -174,6 +187,14 @@ def _remarks(parts: Sequence[Part]) -> tuple[str, ...]:
     remarks = []
     if graces := sum(part.grace_notes for part in parts):
         remarks.append(f"grace notes have no length, which leaves out {counted(graces, 'note')}")
+    if silent := sum(part.silent_notes for part in parts):
+        remarks.append(
+            f"slashes and hidden notes are silent, which leaves out {counted(silent, 'note')}"
+        )
+    if guessed := sum(part.guessed_drums for part in parts):
+        remarks.append(
+            f"the drum of {counted(guessed, 'note')} is guessed from the staff or the name"
+        )
     if any(part.has_jumps for part in parts):
         remarks.append("its D.C. or D.S. is not followed")
     return tuple(remarks)

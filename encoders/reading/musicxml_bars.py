@@ -60,11 +60,14 @@ def _written(parts: Sequence[Part]) -> tuple[list[Stretch], list[list[Barline]]]
     for part in parts:
         for column, measure in zip(columns, part.measures, strict=False):
             column.append(measure)
-    stretches, barlines, metre = [], [], FREE_TIME
+    stretches: list[Stretch] = []
+    barlines: list[list[Barline]] = []
+    metre = FREE_TIME
     for number, measures in enumerate(columns):
         metre = next((measure.metre for measure in measures if measure.metre), metre)
-        length = _length(measures, metre)
         own = max((measure.barlines for measure in measures), key=len)
+        may_be_short = not number or measures[0].is_implicit or bool(own or barlines[-1])
+        length = _length(measures, metre, may_be_short)
         barlines.append(own)
         cuts = sorted({line.place for line in own if ROUNDING < line.place < length - ROUNDING})
         kind = _fitting(length, 4) if metre == FREE_TIME else metre
@@ -75,13 +78,14 @@ def _written(parts: Sequence[Part]) -> tuple[list[Stretch], list[list[Barline]]]
     return stretches, barlines
 
 
-def _length(measures: list[Measure], metre: tuple[int, int]) -> int:
+def _length(measures: list[Measure], metre: tuple[int, int], may_be_short: bool) -> int:
     """A resting part fills its measure even in a pick-up, and only notes make a bar over-full."""
-    playing = [measure for measure in measures if measure.notes] or measures
+    playing = [measure for measure in measures if measure.notes and may_be_short] or measures
     length, full = max(measure.length for measure in playing), full_length(metre)
     if metre == FREE_TIME:
         return length or 4 * TICKS
-    last_end = max((n.onset + n.duration for m in playing for n in m.notes), default=0)
+    heard = (note for measure in playing for note in measure.notes if not note.is_hidden)
+    last_end = max((note.onset + note.duration for note in heard), default=0)
     if not length or (length >= full - ROUNDING and last_end <= full + ROUNDING):
         return full
     return length
@@ -125,8 +129,9 @@ def _bars(played: list[Stretch]) -> Iterator[Bar]:
         first, following = played[place], played[place + 1 : place + 2]
         metre, full = first.metre, full_length(first.metre)
         opens_score = first.measure == 0 and first.is_last and not first.start
-        if opens_score and following and first.length < full_length(following[0].metre) >= full:
-            metre = following[0].metre
+        if opens_score and following and _is_pick_up(first, played[place + 1 : place + 3]):
+            if first.length >= full:
+                metre = following[0].metre
             bar = Bar(metre, [(full_length(metre) - first.length, first)])
         elif len(shared := _sharing_a_bar(played, place)) > 1:
             *early, last = shared
@@ -142,6 +147,15 @@ def _bars(played: list[Stretch]) -> Iterator[Bar]:
             bar = Bar(metre, [(full - first.length if is_upbeat else 0, first)])
         place += len(bar.stretches)
         yield bar
+
+
+def _is_pick_up(first: Stretch, following: list[Stretch]) -> bool:
+    """It is short for its metre; or its metre is its own, and short for the one that lasts."""
+    if first.length < full_length(first.metre):
+        return True
+    main = full_length(following[0].metre)
+    lasts = following[0].metre == following[-1].metre
+    return first.length < main and (first.is_implicit or (lasts and first.length < main / 2))
 
 
 def _sharing_a_bar(played: list[Stretch], place: int) -> list[Stretch]:

@@ -11,7 +11,8 @@ FORTE = 90  # the velocity that MusicXML's percentages refer to
 MAX_NUMBER = 1e9
 
 _STEPS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-_UNIT_BEATS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
+_UNITS = ("long", "breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th")
+_UNIT_BEATS = {name: 16 / 2**number for number, name in enumerate(_UNITS)}
 _LEVELS = {"pppp": 10, "ppp": 16, "pp": 33, "p": 49, "mp": 64, "mf": 80, "f": 96, "ff": 112}
 _LEVELS |= {"ppppp": 5, "pppppp": 1} | dict.fromkeys(("fff", "ffff", "fffff", "ffffff"), 126)
 _ACCENT = 112
@@ -22,10 +23,12 @@ _ACCENTS: dict[str, tuple[int, int | None]] = {
     "sfpp": (_ACCENT, _LEVELS["pp"]),
     "fp": (_LEVELS["f"], _LEVELS["p"]),
 }
-# The usual places on a drum staff, for a score that does not say what its notes sound like.
-_DRUM_AT = {"E4": 35, "F4": 36, "G4": 41, "A4": 43, "B4": 45, "C5": 38, "D5": 47, "E5": 48}
-_CROSS_AT = {"D4": 44, "E4": 44, "C5": 37, "E5": 42, "F5": 51, "G5": 42, "A5": 49, "B5": 57}
-_SNARE = 38
+# The usual drum at each place of the staff, from the first line's E4 (64) up.
+_DRUM_AT = {64: 35, 65: 36, 67: 41, 69: 43, 71: 45, 72: 38, 74: 47, 76: 48}
+_CROSS_AT = {62: 44, 64: 44, 72: 37, 76: 42, 77: 51, 79: 42, 81: 49, 83: 57}
+_LOWEST_ON_STAFF = 60
+_DRUM_NAMED = {"snare": 38, "bass drum": 36, "hi-hat": 42, "cymbal": 49, "tambourine": 54}
+_DRUM_NAMED |= {"cowbell": 56, "triangle": 81, "clap": 39, "wood block": 76, "claves": 75}
 
 
 def number(text: str | None, default: float = 0) -> float:
@@ -38,21 +41,26 @@ def number(text: str | None, default: float = 0) -> float:
     return value
 
 
-def written_pitch(pitch: Element) -> int:
-    """A microtone goes to the nearest semitone."""
-    step = (pitch.findtext("step") or "").strip().upper()
+def written_pitch(place: Element) -> int:
+    """Of a `pitch`, or of where an `unpitched` stands. A microtone goes to the nearest semitone."""
+    prefix = "display-" if place.tag == "unpitched" else ""
+    step = place.findtext(f"{prefix}step", "B" if prefix else "").strip().upper()
     if step not in _STEPS:
         raise InputError(f"it has a note named '{step[:20]}'; export it again")
-    alter = math.floor(number(pitch.findtext("alter")) + 0.5)
-    return 12 * int(number(pitch.findtext("octave"), 4) + 1) + _STEPS[step] + alter
+    alter = math.floor(number(place.findtext("alter")) + 0.5)
+    return 12 * int(number(place.findtext(f"{prefix}octave"), 4) + 1) + _STEPS[step] + alter
 
 
-def drum_on_staff(place: Element, notehead: str) -> int:
-    """`place` is an `unpitched` or a `pitch`."""
-    prefix = "display-" if place.tag == "unpitched" else ""
-    name = "".join(place.findtext(prefix + tag, "").strip() for tag in ("step", "octave"))
+def guessed_drum(place: Element, notehead: str, part_name: str) -> int:
+    """By the name of a part that is one drum, or else by the place on a drum staff."""
+    pitch = written_pitch(place)
+    if place.tag == "pitch" and pitch < _LOWEST_ON_STAFF:  # it is General MIDI's number
+        return pitch
+    named = [drum for word, drum in _DRUM_NAMED.items() if word in part_name.lower()]
+    if len(named) == 1:
+        return named[0]
     first, second = (_CROSS_AT, _DRUM_AT) if "x" in notehead else (_DRUM_AT, _CROSS_AT)
-    return first.get(name) or second.get(name, _SNARE)
+    return first.get(pitch) or second.get(pitch, _DRUM_NAMED["snare"])
 
 
 def metre(time: Element) -> tuple[int, int] | None:
@@ -73,8 +81,12 @@ def bpm(sound: Element | None, metronome: Element | None) -> float | None:
         return played
     if metronome is None or not (printed := _first_number(metronome.findtext("per-minute"))):
         return None
-    unit = _UNIT_BEATS.get(metronome.findtext("beat-unit", "").strip(), 1)
-    return printed * unit * (2 - 0.5 ** len(metronome.findall("beat-unit-dot")))
+    return printed * sum(map(_unit_beats, [metronome, *metronome.findall("beat-unit-tied")]))
+
+
+def _unit_beats(element: Element) -> float:
+    plain = _UNIT_BEATS.get(element.findtext("beat-unit", "").strip(), 1)
+    return plain * (2 - 0.5 ** len(element.findall("beat-unit-dot")))
 
 
 def dynamics(sound: Element | None, marks: Element | None) -> tuple[int | None, int | None]:

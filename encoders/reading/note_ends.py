@@ -26,7 +26,9 @@ def pair_note_offs(
         is_even = (~is_odd).repeat(sizes)
         ons, offs = ons[is_even[ons]], offs[is_even[offs]]
     ends[ons] = tick[offs]
-    is_odd[np.searchsorted(starts, ons[tick[offs] < tick[ons]], side="right") - 1] = True
+    lengths = tick[offs] - tick[ons]
+    doubtful = ons[(lengths < 0) | ((lengths > longest_ticks) & (offs > ons + 1))]
+    is_odd[np.searchsorted(starts, doubtful, side="right") - 1] = True
     for odd in np.flatnonzero(is_odd).tolist():
         own = slice(edges[odd], edges[odd + 1])
         ends[own] = _pair_uneven(tick[own], sorted_is_on[own], longest_ticks)
@@ -38,10 +40,12 @@ def pair_note_offs(
 def _pair_uneven(tick: np.ndarray, is_on: np.ndarray, longest_ticks: int) -> np.ndarray:
     """One key's events. Strays are those that are left when pairs are taken out like brackets."""
     unended, is_stray = [], np.zeros(len(tick), bool)
+    # A note-off long after another, as at the end of a file, only clears up after a stray.
+    is_late = np.append(False, ~is_on[:-1] & (np.diff(tick) > longest_ticks)).tolist()
     for event, on in enumerate(is_on.tolist()):
         if on:
             unended.append(event)
-        elif unended:
+        elif unended and not (is_late[event] and event - unended[-1] > 3):
             unended.pop()
         else:
             is_stray[event] = True

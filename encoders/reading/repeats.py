@@ -4,9 +4,10 @@ music21's own expansion gives up on the unbalanced signs and short brackets of o
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import count, islice
 from typing import NamedTuple
 
-MAX_PASSES = 8
+MAX_PASSES = 100
 
 
 class Signs(NamedTuple):
@@ -23,6 +24,12 @@ class Bracket(NamedTuple):
     numbers: list[int]
 
 
+class _Ending(NamedTuple):
+    passes: tuple[int, ...]
+    last_pass: int
+    """Of its section."""
+
+
 def played_order(measures: Sequence[Signs], brackets: Sequence[Bracket]) -> Iterator[int]:
     """Every measure comes at least once."""
     endings = _endings(measures, sorted(brackets))
@@ -30,31 +37,48 @@ def played_order(measures: Sequence[Signs], brackets: Sequence[Bracket]) -> Iter
     while place < len(measures):
         signs, ending = measures[place], endings.get(place)
         earlier = endings.get(place - 1)
-        in_later_ending = ending and (ending.start > 1 or ending == earlier)
+        in_later_ending = ending and (ending.passes[0] > 1 or ending == earlier)
         if place > start and (signs.starts_repeat or earlier) and not in_later_ending:
             start, current_pass = place, 1
         place += 1
-        if ending and current_pass not in ending:
+        if ending and current_pass not in ending.passes:
             continue
         yield place - 1
-        if signs.passes and (ending or current_pass < min(signs.passes, MAX_PASSES)):
+        last_pass = ending.last_pass if ending else min(signs.passes, MAX_PASSES)
+        if signs.passes and current_pass < last_pass:
             place, current_pass = start, current_pass + 1
         elif signs.passes:
             start, current_pass = place, 1
 
 
-def _endings(measures: Sequence[Signs], brackets: list[Bracket]) -> dict[int, range]:
-    """The passes of each measure in an ending. They go by order, as their numbers often lie."""
-    endings: dict[int, range] = {}
-    next_pass, follows = 1, -1
+def _endings(measures: Sequence[Signs], brackets: list[Bracket]) -> dict[int, _Ending]:
+    """For each measure in an ending."""
+    sections: list[list[Bracket]] = []
+    follows = -1
     for bracket, after in zip(brackets, [*brackets[1:], None], strict=False):
         end = _repeat_sign(measures, bracket, after)
-        next_pass = next_pass if bracket.start == follows else 1
-        if end or next_pass > 1:
-            passes = range(next_pass, next_pass + min(len(bracket.numbers) or 1, MAX_PASSES))
-            endings |= dict.fromkeys(range(bracket.start, end or bracket.end), passes)
-            next_pass = passes.stop
+        if bracket.start == follows:
+            sections[-1].append(bracket._replace(end=end or bracket.end))
+        elif end:
+            sections.append([bracket._replace(end=end)])
         follows = end or -1
+    endings: dict[int, _Ending] = {}
+    for section in sections:
+        numbers = sorted(number for bracket in section for number in bracket.numbers)
+        # The numbers often lie. Unless they count each pass once, the endings go by their order.
+        by_order = numbers != list(range(1, len(numbers) + 1)) or not all(
+            b.numbers for b in section
+        )
+        counter = count(1)
+        passes = [
+            tuple(islice(counter, len(b.numbers) or 1) if by_order else sorted(b.numbers))
+            for b in section
+        ]
+        last_pass = max(map(max, passes))
+        if len(section) == 1 or (by_order and measures[section[-1].end - 1].passes):
+            last_pass += 1  # its last ending turns back too, and is then passed over
+        for bracket, own in zip(section, passes, strict=True):
+            endings |= dict.fromkeys(range(bracket.start, bracket.end), _Ending(own, last_pass))
     return endings
 
 

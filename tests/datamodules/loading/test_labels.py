@@ -77,6 +77,11 @@ def test_what_is_merged_and_what_is_kept_apart_is_said(tmp_path, lay_out):
     assert "kept apart, as chords, intervals and keys must be: 'M3' and 'm3'." in remarks
 
 
+@pytest.mark.parametrize("major", ["DoM", "SolM7", "upM3", "CMinv1"])
+def test_a_capital_m_for_major_counts_in_any_naming(major):
+    assert len(find_spellings([major, major.replace("M", "m")])) == 2
+
+
 def test_a_file_listed_as_major_and_as_minor_is_refused(tmp_path):
     table = with_table(tmp_path, ["M3", "m3"] * 4) / "labels.csv"
     table.write_text(table.read_text() + "\n0.mid,m3")

@@ -35,6 +35,8 @@ def test_ties_join_and_chord_symbols_are_not_notes(tmp_path):
     [
         ([note("C"), START + note("D"), note("E") + END, note("F")], "CDEDEF"),
         ([note("C") + END, note("D") + END], "CCDD"),
+        ([note("C") + END.replace("/>", ' times="12"/>')], "C" * 12),
+        ([note("C"), ending("1, 3", note("D"), True), ending("2, 4", note("E"), True)], "CDCE" * 2),
         ([START + note("C"), note("D")], "CD"),
         ([note("C"), ending(1, note("D"), True), ending(2, note("E")), note("F") + END], "CDCEFF"),
         ([note("C"), ending("1, 2", note("D"), True), ending(3, note("E"))], "CDCDCE"),

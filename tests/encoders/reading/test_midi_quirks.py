@@ -66,8 +66,12 @@ def test_a_velocity_above_127_is_the_loudest():
         ([on(0, 60), on(1, 60), on(2, 60), off(3, 60)], [3, 2, 1]),
         ([on(0, 60), (0.5, [0xC0, 5]), off(1, 60)], [1]),
         ([on(0, 60), on(1, 60)], [0.25, 0.25]),
+        ([on(0, 60), *played([(20, 60), (24, 60)], beats=1), off(60, 60)], [0.25, 1, 1]),
     ],
-    ids=["overlap", "doubled", "stray", "stray offs", "off first", "restruck", "program", "no off"],
+    ids=[
+        *("overlap", "doubled", "stray", "stray offs", "off first", "restruck"),
+        *("program", "no off", "cleared at the end"),
+    ],
 )
 def test_every_note_on_is_a_note_and_a_stray_changes_no_other(events, lengths):
     assert notes_of(track(*events)).duration_beats.tolist() == lengths
@@ -107,12 +111,13 @@ def test_a_track_is_found_by_its_name_in_any_encoding(name, encoding):
         ([(0, [0xB9, 0, 121])], 9, False),
         ([(0, [0xB9, 0, 0])], 9, True),
         ([GS_RESET, (0, [0xB8, 0, 127])], 8, False),
+        ([sysex(0, "41 10 42 12 00 00 7f 00 01 f7"), (0, [0xB8, 0, 127])], 8, False),
         ([sysex(0, "41 10 42 12 40 1a 15 02 0f f7")], 10, True),
         ([sysex(0, "41 10 42 12"), sysex(0, "40 11 15 01 19 f7", 0xF7)], 0, True),
         ([sysex(0, "41 10 42 12 40 10 15 00 1b f7")], 9, False),
         ([sysex(0, "43 10 4c 08 03 07 02 f7")], 3, True),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_kit_may_be_on_any_channel(set_up, channel, is_kit):
     notes = notes_of(track(*set_up), track(*played(TUNE, channel)), instrument="all")
@@ -153,6 +158,11 @@ def test_a_whole_arrangement_keeps_parts_programs_and_drums():
         assert same.program.tolist() == [4, 33, 19, 0, 19]
         assert same.is_drum.tolist() == [False, False, False, True, False]
         assert (same.remarks, same.left_out) == ((), 0)
+
+
+def test_a_set_up_track_holds_until_a_tracks_own_program_change():
+    notes = notes_of(track((0, [0xC0, 40])), track((1.5, [0xC0, 41]), *played(TUNE)))
+    assert notes.program.tolist() == [40, 40, 41]
 
 
 def test_each_default_says_what_it_left_out():

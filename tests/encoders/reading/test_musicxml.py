@@ -14,6 +14,8 @@ TIME = "<divisions>4</divisions><time><beats>2</beats><beat-type>4</beat-type></
 BACK = "<backup><duration>8</duration></backup>"
 START, STOP = '<tie type="start"/>', '<tie type="stop"/>'
 TAB = "<attributes><clef number='{}'><sign>TAB</sign></clef></attributes>"
+LOWER = "<staff>2</staff>"
+WALTZ = "<attributes><time><beats>3</beats><beat-type>4</beat-type></time></attributes>"
 REPEAT = "<barline location='{}'><repeat direction='{}'/></barline>"
 
 
@@ -51,6 +53,27 @@ CASES = {
     ),
     "tablature as a part": ([[note("C")], [TAB.format(1) + note("C")]], [(0, 2, 60)]),
     "tablature of its own": ([[note("C")], [TAB.format(1) + note("D")]], [(0, 2, 60), (0, 2, 62)]),
+    "a bass in tablature under chords": (
+        [[note("C") + note("E", 8, "<chord/>")], [TAB.format(1) + note("C")]],
+        [(0, 2, 60), (0, 2, 60), (0, 2, 64)],
+    ),
+    "a whole first bar before a longer one": (
+        [[note("C"), WALTZ + note("D", 12), note("E", 12)]],
+        [(0, 2, 60), (2, 3, 62), (5, 3, 64)],
+    ),
+    "half-filled bars beside a resting part": (
+        [[note("C"), note("D", 4), note("E", 4)], [note("")] * 3],
+        [(0, 2, 60), (2, 1, 62), (4, 1, 64)],
+    ),
+    "a bar-repeat sign": (
+        [[note("C"), "<attributes><measure-style><measure-repeat type='start'>1</measure-repeat>"
+          "</measure-style></attributes>" + note("")]],
+        [(0, 2, 60), (2, 2, 60)],
+    ),
+    "a spoken note in a song": (
+        [[note("C"), "<note><unpitched/><duration>8</duration></note>"]],
+        [(0, 2, 60), (2, 2, 71)],
+    ),
     "ties in unison": ([[note("C", 8, START), note("C", 8, STOP)]] * 2, [(0, 4, 60)] * 2),
     "a tie that another part crosses": (
         [[note("C", 8, START), note("C", 8, STOP)], [note("", 4) + note("C", 4)]],
@@ -156,6 +179,12 @@ def test_dynamics_are_velocities_in_every_voice():
         ]
     )
     assert notes.velocity.tolist() == [80, 80, 49, 49, 112, 49, 90, 45]
+
+
+def test_each_hand_may_have_its_own_dynamics():
+    loud, soft = mark("<dynamics><f/></dynamics>"), mark("<dynamics><pp/></dynamics>", LOWER)
+    notes = read([loud + note("G") + BACK + soft + note("C", 8, LOWER)])
+    assert notes.velocity.tolist() == [33, 96]
 
 
 def test_pedal_marks_sustain():
