@@ -11,7 +11,7 @@ from encoders.notes import DRUM_SOUNDS
 from encoders.settings import Instrument
 
 LOWEST_KEY, HIGHEST_KEY = 21, 108
-_PITCH_CLASSES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
+PITCH_CLASSES = ("C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B")
 _PITCHES = np.arange(128)
 
 
@@ -142,7 +142,7 @@ def sound_name(sound: int) -> str:
     """Of a value of `Notes.sound`."""
     if sound >= DRUM_SOUNDS:
         return drum_name(sound - DRUM_SOUNDS)
-    return f"{_PITCH_CLASSES[sound % 12]}{sound // 12 - 1}"
+    return f"{PITCH_CLASSES[sound % 12]}{sound // 12 - 1}"
 
 
 def _by_instrument(drums: PitchColumns, pitched: PitchColumns) -> dict[Instrument, PitchColumns]:
@@ -169,6 +169,6 @@ EXACT = _by_instrument(
 
 COARSE = _by_instrument(
     PitchColumns(tuple(ROLES), ROLE_OF_PITCH),
-    PitchColumns(_PITCH_CLASSES, (_PITCHES % 12).astype(np.uint8)),
+    PitchColumns(PITCH_CLASSES, (_PITCHES % 12).astype(np.uint8)),
 )
 """The roles that drums play, the pitch classes, or both."""

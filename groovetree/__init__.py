@@ -4,6 +4,7 @@ from encoders.errors import InputError
 from groovetree.api import (
     encode,
     evaluate,
+    features,
     inspect,
     load_corpus,
     load_model,
@@ -17,6 +18,7 @@ __all__ = [
     "InputError",
     "encode",
     "evaluate",
+    "features",
     "inspect",
     "load_corpus",
     "load_model",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import numpy as np
+    from pandas import DataFrame
 
     from datamodules.corpus import Corpus
     from encoders.notes import Notes
@@ -55,6 +56,27 @@ def encode(
     chosen = chosen.for_instrument(notes.instrument)
     track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
     return track.arrays(cut_windows([notes], chosen.bars, chosen.hop, chosen.every_bar))
+
+
+def features(
+    sources: Source | Iterable[Source],
+    *,
+    instrument: Instrument | None = None,
+    track: str | int | None = None,
+) -> DataFrame:
+    """Named statistics, with a row per file and folders unfolded. What a file lacks is NaN."""
+    from pandas import DataFrame, Index
+
+    from encoders.errors import InputError
+    from groovetree.statistics_table import statistics_of_each
+
+    names, rows = [], []
+    for found in statistics_of_each(_several(sources), instrument, track):
+        if isinstance(found, InputError):
+            raise found
+        names.append(found[0])
+        rows.append(found[1])
+    return DataFrame(rows, Index(names, name="file"))
 
 
 def load_corpus(
@@ -115,10 +137,7 @@ def predict(
     """One prediction per file or `PrettyMIDI`, folders unfolded. A bad file's has an `error`."""
     from groovetree.prediction import predict_each
 
-    several = (
-        sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
-    )
-    return list(predict_each(_loaded(model), several, track))
+    return list(predict_each(_loaded(model), _several(sources), track))
 
 
 def evaluate(
@@ -135,6 +154,10 @@ def evaluate(
 
     columns = Columns(label=label, split=split)
     return evaluate_model(_loaded(model), data, columns, on).model_dump()
+
+
+def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:
+    return sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
 
 
 def _loaded(model: str | Path | SavedModel) -> SavedModel:

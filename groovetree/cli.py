@@ -1,6 +1,7 @@
 """The `groovetree` command. Each subcommand imports what it needs, so that --help is quick."""
 
 import json
+import math
 import sys
 from collections.abc import Iterable
 from functools import partial
@@ -12,7 +13,7 @@ from cyclopts import App, Parameter, validators
 from encoders.errors import InputError, UsageError
 from groovetree import api
 from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file, writing
-from tune.plain_text import aligned, printable
+from tune.plain_text import aligned, csv_text, printable
 from tune.terminal import check_folder, note, note_skipped, run_command
 
 app = App(
@@ -232,6 +233,36 @@ def parse(
     print(
         json.dumps(trees_as_json(notes, trees)) if format == "json" else trees_as_text(notes, trees)
     )
+
+
+@app.command
+def features(*files: Path, instrument: Instrument | None = None, track: str | None = None) -> int:
+    """Print named statistics of each file as CSV: pitch, harmony, rhythm, dynamics and more.
+
+    Parameters
+    ----------
+    files
+        MIDI or MusicXML files, or folders of them.
+    instrument
+        Which notes to read. By default all.
+    track
+        The name or number of the track to read.
+    """
+    from groovetree.statistics_table import statistics_of_each
+
+    if not files:
+        raise UsageError("name the files or folders to describe")
+    status, has_header = 0, False
+    for found in statistics_of_each(files, instrument, track):
+        if isinstance(found, InputError):
+            note(f"error: {found}")
+            status = 1
+            continue
+        name, statistics = found
+        row = [name, *("" if math.isnan(value) else value for value in statistics.values())]
+        print(csv_text([row] if has_header else [["file", *statistics], row]), end="")
+        has_header = True
+    return status
 
 
 @app.command

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from datamodules.corpus import SPLITS, Corpus, Track
 from datamodules.inspection.shortcuts import Shortcut, find_shortcuts
+from encoders.profiles.beats import follows_its_beats
 from encoders.settings import Instrument
 
 
@@ -31,6 +32,7 @@ class Findings(BaseModel):
     data: str
     instrument: Instrument
     tracks: int
+    tracks_off_their_beats: int = 0
     remarks: list[str]
     classes: list[ClassFacts]
     lost_classes: dict[str, str] = {}
@@ -56,6 +58,7 @@ def inspect_corpus(corpus: Corpus) -> Findings:
         data=corpus.name,
         instrument=corpus.instrument,
         tracks=len(tracks),
+        tracks_off_their_beats=sum(not follows_its_beats(track.notes) for track in tracks),
         remarks=list(corpus.remarks),
         classes=[_class_facts(name, of_class[name]) for name in corpus.classes],
         lost_classes=corpus.lost_classes,

@@ -11,6 +11,7 @@ from datamodules.likeness.duplicates import SAME
 
 FEWEST_SCORED_TRACKS = 2
 LISTED = 10
+OFF_THE_BEAT_SHARE = 0.1  # a few loose takes are no reason to doubt a corpus's bars
 _MUSIC = {"drums": "drums", "pitched": "pitched music", "all": "whole arrangements"}
 SAME_MUSIC = 0.95  # the similarity from which two labels can hardly both be right
 
@@ -128,7 +129,13 @@ def _classes(findings: Findings) -> Section:
         )
     music = _MUSIC[findings.instrument]
     summary = f"{findings.tracks:,} tracks of {music} in {len(rows) - 1} classes."
-    return Section("Classes", [summary, *findings.remarks], rows)
+    lines = [summary, *findings.remarks]
+    if findings.tracks_off_their_beats > OFF_THE_BEAT_SHARE * findings.tracks:
+        lines.append(
+            f"The notes of {findings.tracks_off_their_beats:,} tracks don't follow their files' "
+            "beats. Their bars, tempi and metres are not those of the music."
+        )
+    return Section("Classes", lines, rows)
 
 
 def _duplicates(findings: Findings) -> Section:

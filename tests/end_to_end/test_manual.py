@@ -57,6 +57,7 @@ def commands():
         "melodies.md",
         "trees.md",
         "studies.md",
+        "statistics.md",
     ]
     lines = [line for page in pages for block in blocks(page, "sh") for line in block.splitlines()]
     words = [shlex.split(line, comments=True) for line in lines]

@@ -6,9 +6,10 @@ import shlex
 import shutil
 from pathlib import Path
 
+import mido
 import pytest
 from sklearn.metrics import roc_auc_score
-from support import all_runs, assert_refused, call, results_of, stores_in
+from support import QUICK, all_runs, assert_refused, call, results_of, save_midi, stores_in
 
 import groovetree
 from encoders.trees.grammar_file import BUILT_IN
@@ -116,3 +117,21 @@ def test_the_melody_task_on_generated_tunes(new_out, melody_folder):
 def test_a_melody_study_never_falls_back_to_other_data(tmp_path):
     done = call("tune", "--study", "melody_resolution", "--out", tmp_path, "--jobs", 0)
     assert_refused(done, 2, "--data", "demo")
+
+
+def test_a_study_of_whole_arrangements_ends_in_a_model_that_reads_them(
+    demo_folder, new_out, tmp_path
+):
+    for path in demo_folder.glob("*.mid"):
+        drums, band = mido.MidiFile(path), tmp_path / "band" / path.name[:4] / path.name
+        band.parent.mkdir(parents=True, exist_ok=True)
+        bass = save_midi(band, [(0, 36), (3, 43)], ticks_per_beat=1080, channel=1, beats=2)
+        drums.tracks += mido.MidiFile(bass).tracks
+        drums.save(band)
+    said = " ".join(groovetree.load_corpus(tmp_path / "band", instrument="drums").remarks)
+    assert "leaves out 128 pitched notes of 64 files" in said
+    settings = QUICK | {"instrument": "all", "yardsticks": True, "transpose": 2}
+    results = groovetree.run_study("remi_conv", tmp_path / "band", out=new_out(), **settings)
+    assert results["baselines"][0]["scores"]["test_f1"]["mean"] > 0.8
+    [answer] = groovetree.predict(band, results["results"][0]["model"])
+    assert (answer.error, answer.remarks) == (None, ())

@@ -1,0 +1,1 @@
+"""Profiles: a whole track described in one row."""

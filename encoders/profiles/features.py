@@ -1,0 +1,63 @@
+"""The few shapes that named statistics come in. What a track lacks is NaN."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+Features = dict[str, float]
+
+_PERCENTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+_SPREAD = ("mean", "deviation", "low", "lower quartile", "median", "upper quartile", "high")
+
+
+def spread(name: str, values: np.ndarray) -> Features:
+    """`low` and `high` are the 5th and 95th percentiles."""
+    names = _names(name, _SPREAD)
+    if not len(values):
+        return dict.fromkeys(names, np.nan)
+    ordered = np.sort(values).astype(float)
+    average = ordered.sum() / len(ordered)
+    deviation = np.sqrt(np.square(ordered - average).sum() / len(ordered))
+    percentiles = np.interp(_PERCENTILES * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+    return dict(zip(names, [float(average), float(deviation), *percentiles.tolist()], strict=True))
+
+
+def shares(
+    name: str, kinds: np.ndarray, labels: Sequence[str], weights: np.ndarray | None = None
+) -> Features:
+    """The share of each kind. `kinds` are indices into `labels`."""
+    counts = np.bincount(kinds, weights, len(labels))
+    total = counts.sum() or np.nan
+    return dict(zip(_names(name, tuple(labels)), (counts / total).tolist(), strict=True))
+
+
+def mean(values: np.ndarray) -> float:
+    return float(values.sum() / len(values)) if len(values) else np.nan
+
+
+def correlation(one: np.ndarray, other: np.ndarray) -> float:
+    """0 where either does not vary."""
+    if len(one) < 3:
+        return np.nan
+    one, other = one - mean(one), other - mean(other)
+    scale = np.sqrt((one @ one) * (other @ other))
+    return float(one @ other / scale) if scale > 1e-9 else 0.0
+
+
+def entropy(kinds: np.ndarray) -> float:
+    """In bits."""
+    if not len(kinds):
+        return np.nan
+    chances = np.unique(kinds, return_counts=True)[1] / len(kinds)
+    return float(-chances @ np.log2(chances))
+
+
+def nearest(values: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The index of the step that is closest by ratio."""
+    return np.searchsorted(np.sqrt(steps[:-1] * steps[1:]), values)
+
+
+@cache
+def _names(name: str, labels: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{name}, {label}" for label in labels)
