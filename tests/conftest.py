@@ -1,10 +1,12 @@
 import os
 import shutil
 import signal
+import sqlite3
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import Engine, event
 
 pytest.register_assert_rewrite("support")
 
@@ -24,6 +26,13 @@ os.environ["OMP_NUM_THREADS"] = "1"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SLOWEST_FILES = ("resuming", "study_command", "manual", "several_machines", "sweep_and_report")
+
+
+@event.listens_for(Engine, "connect")
+def _never_wait_for_the_disk(connection, _):
+    """That is a fifth of a tiny study's time. Real commands, in their own processes, still do."""
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
 
 
 def pytest_collection_modifyitems(items):

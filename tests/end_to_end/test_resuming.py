@@ -22,6 +22,7 @@ from support import (
 
 STUDY = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--json"]
 STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=4"]
+STUDY += ["--set", "search.layers=[1, 2]", "--set", "search.bars=[1, 2, 3, 4]"]
 STUDY += ["--set", "parallel_trials=2", *NO_YARDSTICKS]
 WHOLE = [*STUDY, "--trials", 6, "--seeds", 3]
 

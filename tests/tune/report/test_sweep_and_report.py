@@ -200,7 +200,7 @@ def test_mlflow_overlays_the_series_in_a_browser(sweep, page):
         expect(page.get_by_role("columnheader", name="validation_f1").first).to_be_visible()
         top = page.locator("[row-index='0']").get_by_role("link").first
         expect(top).to_have_text("boosted trees")
-        page.get_by_test_id("experiment-runs-mode-switch-combined").click()
+        page.goto(f"{page.url}&compareRunsMode=CHART")
         page.get_by_placeholder("Search metric charts").fill("validation_f1_by_parameters")
         chart = page.get_by_test_id("experiment-view-compare-runs-card")
         expect(chart).to_have_count(1)
