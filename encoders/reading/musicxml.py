@@ -1,7 +1,9 @@
 """A MusicXML score as an arrangement: at sounding pitch, ties joined and repeats played out."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +31,19 @@ class _Sounding:
     last: WrittenNote
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A score's many elements form no cycles, and the search for some can take most of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def read_musicxml(content: bytes) -> Arrangement:
     root = open_musicxml(content)
     listings = {listing.get("id"): listing for listing in root.iterfind("part-list/score-part")}
