@@ -66,11 +66,13 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     splits = _optional(table, columns.split, split_columns)
     groups = _optional(table, columns.group, GROUP_COLUMNS)
     sources = _optional(table, None, SOURCE_COLUMNS)
-    # Folds belong to a split, so a new split gets new ones.
-    folds = _optional(table, NO_COLUMN if columns.split or columns.group else None, FOLD_COLUMNS)
     known = {file_column, *split_columns, *GROUP_COLUMNS, *SOURCE_COLUMNS, *FOLD_COLUMNS}
     label_column = _label_column(table, columns.label, known)
     labels = table.column(label_column)
+    # Folds belong to a split, so a new split gets new ones.
+    is_new = columns.split or columns.group
+    unused = [name for name in FOLD_COLUMNS if name not in (label_column, *split_columns)]
+    folds = _optional(table, NO_COLUMN if is_new else None, unused)
     files = _FileFinder([name for name in folder.names if is_music(name)])
     labelled: dict[str, LabelledFile] = {}
     skipped, mentioned, skipped_labels = {}, set(), []

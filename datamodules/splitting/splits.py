@@ -52,7 +52,7 @@ def split_collection(collection: Collection) -> Corpus:
         folded,
         collection.caveat,
         collection.skipped | left_out,
-        (*collection.remarks, *remarks, *_fold_remarks(folded)),
+        (*collection.remarks, *remarks, *_fold_remarks(folded, [tracks[n] for n in kept])),
         collection.files_from_cache,
         collection.spellings,
         lost,
@@ -130,7 +130,12 @@ def _with_folds(tracks: list[Track], clusters: np.ndarray) -> tuple[Track, ...]:
     )
 
 
-def _fold_remarks(tracks: Sequence[Track]) -> Iterator[str]:
+def _fold_remarks(tracks: Sequence[Track], as_given: Sequence[Track]) -> Iterator[str]:
+    has_fold = {bool(track.folds) for track in as_given if track.split != "test"}
+    if has_fold == {True}:
+        yield "The folds are the table's column fold."
+    elif True in has_fold:
+        yield "Some rows have no fold, so the folds were drawn anew."
     inside = [track for track in tracks if track.split != "test"]
     without = sum("generator" not in track.folds for track in inside)
     if 0 < without < len(inside):

@@ -62,5 +62,7 @@ def test_a_tables_folds_are_kept_and_a_cut_group_is_a_warning(demo_folder, tmp_p
     (tmp_path / "labels.csv").write_text("\n".join(rows))
     corpus = load_corpus(tmp_path)
     assert [track.folds.get("take") for track in corpus.tracks[:6]] == [0, 1, 2, None, 1, 2]
+    assert "The folds are the table's column fold." in corpus.remarks
+    assert load_corpus(tmp_path, label="fold").folds("take")[-1] == ("take", 4)
     assert any("given folds" in line for line in warnings(inspect_corpus(corpus)))
     assert not inspect_corpus(load_corpus(tmp_path, split="none")).tracks_across_folds
