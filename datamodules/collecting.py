@@ -14,7 +14,7 @@ from datamodules.loading.notes_cache import cache_path, read_files
 from datamodules.loading.spellings import plain_label
 from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
-from encoders.reading.arrangement import ONLY
+from encoders.reading.arrangement import ONLY, left_out_text
 from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
 from encoders.settings import Instrument
 from encoders.text import counted
@@ -119,10 +119,8 @@ def _given_folds(files: list[LabelledFile]) -> dict[str, dict[str, int]]:
 def _reading_remarks(tracks: Sequence[Track]) -> Iterator[str]:
     """What the reader left out of the files or assumed of them, in a line each."""
     if partial := [track.notes.left_out for track in tracks if track.notes.left_out]:
-        drums = tracks[0].notes.instrument == "drums"
         yield (
-            f"Only the {'drums' if drums else 'pitched notes'} are read, which leaves out "
-            f"{counted(sum(partial), 'pitched note' if drums else 'drum hit')} of "
+            f"Only the {left_out_text(tracks[0].notes.instrument, sum(partial))} of "
             f"{counted(len(partial), 'file')}. The instrument `all` reads both."
         )
     of_kind = defaultdict(list)

@@ -217,6 +217,12 @@ class Notes:
             index[end - 1] = numbers.setdefault(last, len(numbers))
         return tuple(numbers), index
 
+    def place_in_bar(self, places: int) -> np.ndarray:
+        """For each note, the nearest of so many even places in a bar."""
+        lines = self.bar_lines_beats
+        into_bar = (self.onset_beats - lines[self.bar]) / np.diff(lines)[self.bar]
+        return np.rint(into_bar * places).astype(int) % places
+
     @property
     def mean_bpm(self) -> float:
         ends = self.bar_lines_beats[[self.bar[0], -1]]
@@ -243,6 +249,11 @@ class Notes:
     @property
     def bar_lines_seconds(self) -> np.ndarray:
         return self.tempo.seconds(self.bar_lines_beats)
+
+
+def check_note_count(count: int) -> None:
+    if count > MAX_NOTES:
+        raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
 
 
 def _bar_lines(metres: tuple[Metre, ...], until_beats: float) -> np.ndarray:

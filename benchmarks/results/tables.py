@@ -6,7 +6,7 @@ from functools import cache
 
 from pandas import DataFrame
 
-from benchmarks.results.summaries import PUBLISHED, load_summary
+from benchmarks.results.summaries import PAIRED_METRICS, PUBLISHED, load_summary
 from tune.report import tables as report
 from tune.report.tables import UNCONVERGED, difference_text, score_text
 from tune.scoring.metrics import METRICS
@@ -27,7 +27,6 @@ PAPERS_TABLE = {
     "tsd": (0.486, 0.487),
 }
 PAPERS_TREES = "0.660 ± 0.019"
-DRUM_METRICS = ("cv_f1", "drummer_f1", "test_f1")
 # Each is a study and one of its models.
 SHIPPED = ("drums_best", "beat_grid conv")
 BOOSTED = ("drums_best", "boosted trees")
@@ -42,10 +41,6 @@ DRUM_MODELS = {
 
 def _scores(model: ModelResult, metrics: Sequence[str]) -> dict[str, str]:
     return {METRICS[name].heading: score_text(model.scores.get(name)) for name in metrics}
-
-
-def _parameters(model: ModelResult) -> str:
-    return f"{model.parameters:,}" if isinstance(model, NetworkResult) else ""
 
 
 def _minus(one: tuple[str, str], other: tuple[str, str], metric: str) -> str:
@@ -84,8 +79,8 @@ def headline() -> DataFrame:
 def drums() -> DataFrame:
     models = {title: summary(study).model(name) for title, (study, name) in DRUM_MODELS.items()}
     return DataFrame(
-        {"model": title, "parameters": _parameters(model)}
-        | _scores(model, (*DRUM_METRICS, "test_track_f1"))
+        {"model": title, "parameters": report.parameters_text(model)}
+        | _scores(model, (*PAIRED_METRICS, "test_track_f1"))
         for title, model in models.items()
     )
 
@@ -93,7 +88,7 @@ def drums() -> DataFrame:
 def drum_differences() -> DataFrame:
     return DataFrame(
         {"the shipped recipe minus": title}
-        | {METRICS[name].heading: _minus(SHIPPED, other, name) for name in DRUM_METRICS}
+        | {METRICS[name].heading: _minus(SHIPPED, other, name) for name in PAIRED_METRICS}
         for title, other in DRUM_MODELS.items()
         if other != SHIPPED
     )
@@ -109,7 +104,7 @@ def ablation() -> DataFrame:
     ).items():
         model = summary(study).model(name)
         rows.append(
-            {"model": title, "parameters": _parameters(model)}
+            {"model": title, "parameters": report.parameters_text(model)}
             | {"F1 on folds by take": score_text(model.scores["cv_f1"], with_interval=False)}
             | {"minus one member": _minus((study, name), ONE_MEMBER, "cv_f1")}
             | {"the same by drummer": _minus((study, name), ONE_MEMBER, "drummer_f1")}
@@ -195,7 +190,7 @@ def melody_resolution() -> DataFrame:
 def melody_representations() -> DataFrame:
     models = summary("melody_representations").results.models
     return DataFrame(
-        {"model": report.marked_name(model), "parameters": _parameters(model)}
+        {"model": report.marked_name(model), "parameters": report.parameters_text(model)}
         | _scores(model, ("validation_auc", "test_auc"))
         for model in sorted(models, key=lambda model: -model.scores["validation_auc"].mean)
     )

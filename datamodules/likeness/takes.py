@@ -64,9 +64,6 @@ def _is_played_to_a_click(notes: Notes) -> bool:
 
 
 def _average_bar(notes: Notes) -> np.ndarray:
-    lines = notes.bar_lines_beats
-    into_bar = (notes.onset_beats - lines[notes.bar]) / np.diff(lines)[notes.bar]
-    place = np.rint(into_bar * BAR_PLACES).astype(int) % BAR_PLACES
-    cells = place * len(ROLES) + ROLE_OF_PITCH[notes.pitch]
+    cells = notes.place_in_bar(BAR_PLACES) * len(ROLES) + ROLE_OF_PITCH[notes.pitch]
     total = np.bincount(cells, notes.velocity + 1.0, BAR_PLACES * len(ROLES))
     return np.sqrt(total / total.sum())

@@ -5,7 +5,7 @@ import numpy as np
 from encoders.pitches import ROLE_OF_PITCH, ROLES, VOICE_OF_PITCH, VOICES
 from encoders.profiles.features import Features, entropy, mean, shares, spread
 from encoders.profiles.hearing import Hearing
-from encoders.profiles.timing import SIXTEENTHS, TWELFTHS, onset_gaps, place_in_bar
+from encoders.profiles.timing import SIXTEENTHS, TWELFTHS, onset_gaps
 
 # General MIDI has eight programs of each.
 KINDS = (
@@ -54,7 +54,8 @@ def drums(heard: Hearing) -> Features:
         **shares("hits on", ROLE_OF_PITCH[pitch], tuple(ROLES)),
         **spread("drum gap in log2 s", np.log2(onset_gaps(notes.onset_seconds[hits]))),
     }
-    in_bar, in_beat = place_in_bar(notes)[hits], np.rint(notes.onset_beats[hits] * 12).astype(int)
+    in_bar = notes.place_in_bar(len(SIXTEENTHS))[hits]
+    in_beat = np.rint(notes.onset_beats[hits] * 12).astype(int)
     for number, (name, *_) in enumerate(VOICES[:PLACED_VOICES]):
         name = "cymbal" if "hi-hat" in name else name
         own = VOICE_OF_PITCH[pitch] == number

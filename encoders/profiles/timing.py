@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from encoders.notes import Notes
 from encoders.profiles.features import Features, entropy, mean, nearest, shares, spread
 from encoders.profiles.hearing import CHORD_SECONDS, Hearing, unit_rows
 
@@ -57,7 +56,7 @@ def metre(heard: Hearing) -> Features:
         "compound metre": float(main.numerator in (6, 9, 12)),
         "changes of metre": mean(np.diff(kind_of_bar) != 0),
         "distance from the grid": mean(np.abs(notes.onset_beats - np.rint(onsets * 12) / 12)),
-        **shares("place in the bar", place_in_bar(notes), SIXTEENTHS),
+        **shares("place in the bar", notes.place_in_bar(len(SIXTEENTHS)), SIXTEENTHS),
     }
     for name, own in (("onset", np.unique(onsets)), ("melody", np.unique(in_melody))):
         gaps, off_beat = np.diff(own), own[:-1] % 1 > 0
@@ -65,12 +64,6 @@ def metre(heard: Hearing) -> Features:
         features |= shares(f"{name} value", _nearest_of(gaps, VALUES), tuple(VALUES))
         features[f"{name} syncopation"] = mean(off_beat & (own[:-1] % 1 + gaps > 1.01))
     return features if heard.has_beats else dict.fromkeys(features, np.nan)
-
-
-def place_in_bar(notes: Notes) -> np.ndarray:
-    lines = notes.bar_lines_beats
-    into_bar = (notes.onset_beats - lines[notes.bar]) / np.diff(lines)[notes.bar]
-    return np.rint(into_bar * len(SIXTEENTHS)).astype(int) % len(SIXTEENTHS)
 
 
 def repetition(heard: Hearing) -> Features:

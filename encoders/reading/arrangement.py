@@ -45,7 +45,7 @@ class Arrangement:
             if parts is None and (left_out := int(np.count_nonzero(~wanted))):
                 if left_out == len(wanted):
                     raise InputError(self._lacks(instrument))
-                remarks.append(_left_out(instrument, left_out))
+                remarks.append(f"{ONLY} {left_out_text(instrument, left_out)}")
                 columns = _rows(columns, wanted)
             is_drum = np.array(instrument == "drums")
         notes = Notes.arrange(
@@ -96,7 +96,7 @@ def _rows(columns: Columns, kept: np.ndarray) -> Columns:
     return {name: column[kept] for name, column in columns.items()}
 
 
-def _left_out(instrument: Instrument, count: int) -> str:
+def left_out_text(instrument: Instrument, count: int) -> str:
     if instrument == "drums":
-        return f"{ONLY} drums are read, which leaves out {counted(count, 'pitched note')}"
-    return f"{ONLY} pitched notes are read, which leaves out {counted(count, 'drum hit')}"
+        return f"drums are read, which leaves out {counted(count, 'pitched note')}"
+    return f"pitched notes are read, which leaves out {counted(count, 'drum hit')}"

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from encoders.errors import InputError
-from encoders.notes import DEFAULT_BPM, MAX_NOTES, Columns, Metre, TempoMap
+from encoders.notes import DEFAULT_BPM, Columns, Metre, TempoMap, check_note_count
 from encoders.reading import midi_events
 from encoders.reading.arrangement import Arrangement
 from encoders.reading.midi_channels import Channels
@@ -70,8 +70,7 @@ def _notes(events: Events) -> tuple[Columns, list[int], tuple[str, ...]]:
     ons = keyed[is_on]
     if not len(ons):
         raise InputError("it has no notes; export it again with some")
-    if len(ons) > MAX_NOTES:
-        raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
+    check_note_count(len(ons))
     lane = events.track[keyed] << 4 | (events.status[keyed] - NOTE_OFF) & 0xF
     longest = LONGEST_STRAY_BEATS * events.ticks_per_beat
     end = pair_note_offs(lane << 7 | events.number[keyed], events.tick[keyed], is_on, longest)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from encoders.errors import InputError
-from encoders.notes import DEFAULT_BPM, MAX_NOTES, Columns, Metre, TempoMap
+from encoders.notes import DEFAULT_BPM, Columns, Metre, TempoMap, check_note_count
 from encoders.reading.arrangement import Arrangement
 from encoders.reading.musicxml_bars import ROUNDING, Stretch, full_length, played_bars
 from encoders.reading.musicxml_file import open_musicxml
@@ -61,12 +61,12 @@ def read_musicxml(content: bytes) -> Arrangement:
         line += full_length(metre)
 
     played: list[Columns] = []
-    names, room = [], MAX_NOTES
+    names, note_count = [], 0
     for part in parts:
-        if notes := _join_ties(part, timeline, room):
+        if notes := _join_ties(part, timeline, note_count):
             played.append(_columns(notes, len(played), part, timeline))
             names.append(part.name)
-            room -= len(notes)
+            note_count += len(notes)
     if not played:
         raise InputError("the score has no notes but hidden ones; use one that has")
     columns = {name: np.concatenate([own[name] for own in played]) for name in played[0]}
@@ -104,7 +104,7 @@ def _drop_repeating_tablature(parts: Sequence[Part]) -> None:
             ]
 
 
-def _join_ties(part: Part, timeline: Timeline, room: int) -> list[_Sounding]:
+def _join_ties(part: Part, timeline: Timeline, earlier_notes: int) -> list[_Sounding]:
     sounding: list[_Sounding] = []
     latest: dict[int, dict[str, _Sounding]] = defaultdict(dict)  # by pitch and voice
     for time, stretch in timeline:
@@ -120,8 +120,7 @@ def _join_ties(part: Part, timeline: Timeline, room: int) -> list[_Sounding]:
             elif not note.is_hidden:
                 sounding.append(_Sounding(onset, onset + note.duration, note, note))
                 voices[note.voice] = sounding[-1]
-        if len(sounding) > room:
-            raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
+        check_note_count(earlier_notes + len(sounding))
     return sounding
 
 

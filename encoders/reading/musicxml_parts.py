@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from encoders.errors import InputError
-from encoders.notes import MAX_NOTES
+from encoders.notes import check_note_count
 from encoders.reading import musicxml_marks
 from encoders.reading.drum_finding import DRUM_WORDS
 from encoders.reading.musicxml_marks import DEFAULT_VELOCITY, number
@@ -122,8 +121,7 @@ class Part:
             earlier = self.measures[-self._repeated_measures]
             measure.notes = [replace(note) for note in earlier.notes]
             self._copied_notes += len(measure.notes)
-            if self._copied_notes > MAX_NOTES:
-                raise InputError(f"more than the limit of {MAX_NOTES:,} notes; split it")
+            check_note_count(self._copied_notes)
         return measure
 
     def _ticks(self, divisions: str | None) -> int:

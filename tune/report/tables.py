@@ -33,7 +33,7 @@ def score_table(results: Results, with_intervals: Collection[str] = METRICS) -> 
         {
             "model": marked_name(model),
             "bars": str(model.settings["bars"]),
-            "parameters": f"{model.parameters:,}" if isinstance(model, NetworkResult) else "",
+            "parameters": parameters_text(model),
         }
         | {
             METRICS[name].heading: score_text(model.scores.get(name), name in with_intervals)
@@ -126,6 +126,10 @@ def misjudged_table(predictions: Predictions) -> DataFrame:
 def marked_name(model: ModelResult) -> str:
     is_unconverged = isinstance(model, NetworkResult) and not model.converged
     return f"{model.name} {UNCONVERGED}" if is_unconverged else model.name
+
+
+def parameters_text(model: ModelResult) -> str:
+    return f"{model.parameters:,}" if isinstance(model, NetworkResult) else ""
 
 
 def score_text(score: Summary | None, with_interval: bool = True) -> str:
