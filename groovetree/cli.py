@@ -14,7 +14,7 @@ from encoders.errors import InputError, UsageError
 from groovetree import api
 from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file, writing
 from tune.plain_text import aligned, csv_text, printable
-from tune.terminal import check_folder, note, note_skipped, run_command
+from tune.terminal import check_folder, collect_garbage_seldom, note, note_skipped, run_command
 
 app = App(
     name="groovetree",
@@ -358,4 +358,5 @@ def _note_key(lines: list[str]) -> None:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     sys.exit(run_command(app))

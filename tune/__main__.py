@@ -11,7 +11,7 @@ from typing import Annotated, get_args
 from cyclopts import App, Parameter
 
 from encoders.errors import UsageError
-from tune.terminal import note, run_command
+from tune.terminal import collect_garbage_seldom, note, run_command
 
 app = App(name="python -m tune", default_parameter=Parameter(negative=()), version_flags=())
 
@@ -108,4 +108,5 @@ def _how_to_open(out: Path) -> str:
 
 
 if __name__ == "__main__":
+    collect_garbage_seldom()
     sys.exit(run_command(app))

@@ -1,5 +1,7 @@
 """What both commands share: results on standard output, and a mistake as one line on stderr."""
 
+import atexit
+import gc
 import re
 import signal
 import sys
@@ -35,6 +37,12 @@ def note_skipped(skipped: Mapping[str, str], where_listed: str) -> None:
 def check_folder(path: Path, option: str) -> None:
     if not path.is_dir() and (path.exists() or _FILE_SUFFIXES.fullmatch(path.suffix.lower())):
         raise UsageError(f"{option} takes a folder, and {path} names a file")
+
+
+def collect_garbage_seldom() -> None:
+    """For a process of our own. Python's default doubles the time to import torch and to exit."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:

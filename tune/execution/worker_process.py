@@ -1,5 +1,6 @@
 """A worker as a process: its assignment comes on standard input, and news leaves as JSON lines."""
 
+import gc
 import json
 import os
 import pickle
@@ -19,11 +20,14 @@ def main() -> None:
         print(json.dumps(facts), file=news, flush=True)
 
     # These imports take seconds, which the command spends on the corpus and the stores.
+    gc.disable()  # it would nearly double them
     import torch
 
     from tune.execution.worker import Worker
     from tune.storage.stores import store_errors
 
+    gc.freeze()
+    gc.enable()
     code = code_digest()
     torch.set_num_threads(1)
     try:

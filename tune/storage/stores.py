@@ -111,9 +111,9 @@ class Stores:
         if self.places.tracking_uri:
             return MlflowClient(self.places.tracking_uri)
         create_database(self.places.mlflow_database, MlflowClient)
-        client = MlflowClient(self.places.mlflow_uri)
+        # This comes first, since MLflow would try a damaged database again for 100 s.
         point_artifacts_at(self.places.mlflow_database, self.places.artifacts)
-        return client
+        return MlflowClient(self.places.mlflow_uri)
 
 
 @contextmanager
