@@ -25,7 +25,11 @@ TABLE_FOLDERS = ("meta", "metadata", "labels", "annotations")
 
 
 def collect(
-    path: Path, columns: Columns, instrument: Instrument | None, cached: bool = True
+    path: Path,
+    columns: Columns,
+    instrument: Instrument | None,
+    cached: bool = True,
+    of_bands: Instrument = "pitched",
 ) -> Collection:
     """`path` is a folder, a zip, or a table beside its files.
 
@@ -52,7 +56,7 @@ def collect(
             listing = list_class_folders(folder, columns)
         if columns.label:
             name += f" by {columns.label}"
-        instrument = instrument or _instrument(listing.labelled, folder)
+        instrument = instrument or _instrument(listing.labelled, folder, of_bands)
         return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
 
 
@@ -63,8 +67,8 @@ def _home_of(table: Path) -> Path:
     return folder.parent if apart else folder
 
 
-def _instrument(labelled: list[LabelledFile], folder: Folder) -> Instrument:
-    """Drums if most files have nothing else."""
+def _instrument(labelled: list[LabelledFile], folder: Folder, of_bands: Instrument) -> Instrument:
+    """Drums if most files have nothing else; `of_bands` if there are both."""
 
     def has(instrument: Instrument, name: str) -> bool:
         try:
@@ -74,8 +78,10 @@ def _instrument(labelled: list[LabelledFile], folder: Folder) -> Instrument:
 
     sample = [listed.file for listed in labelled[:: len(labelled) // SAMPLED_FILES + 1]]
     pitched = {name for name in sample if has("pitched", name)}
-    drums = [name for name in sample if name not in pitched and has("drums", name)]
-    return "drums" if len(drums) > len(pitched) else "pitched"
+    drums = {name for name in sample if has("drums", name)}
+    if len(drums - pitched) > len(pitched):
+        return "drums"
+    return of_bands if drums else "pitched"
 
 
 def _read(

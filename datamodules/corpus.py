@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from datamodules.likeness.duplicates import near_duplicates
-from datamodules.likeness.signatures import signatures
 from datamodules.loading.spellings import Spellings
 from datamodules.settings import DataSettings
-from datamodules.windows import cut_windows
+from datamodules.windows import scored_windows, training_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
 from encoders.settings import Instrument
@@ -94,9 +93,9 @@ class Corpus(Collection):
         return near_duplicates([track.notes for track in self.tracks])
 
     @cached_property
-    def seen_signatures(self) -> np.ndarray:
-        """Of the train and validation tracks, for each model of a study to keep."""
-        return signatures([track.notes for track in self.tracks if track.split != "test"])
+    def clusters(self) -> np.ndarray:
+        """A number for each track, shared by those that are not independent."""
+        return np.unique([t.cluster or t.name for t in self.tracks], return_inverse=True)[1]
 
     def split(self, name: str) -> np.ndarray:
         """The indices of one split's tracks."""
@@ -116,21 +115,19 @@ class Corpus(Collection):
         numbers = {track.folds[scheme] for track in self.tracks if scheme in track.folds}
         return [(scheme, number) for number in sorted(numbers)] if len(numbers) > 1 else []
 
+    def training_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
+        return _numbered(training_windows(self.notes_of(tracks), settings), tracks)
+
     def scored_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
         """Those that `predict` would cut. Where there are very many, they overlap less."""
-        bars, hop = settings.bars, settings.hop
-        windows = self.windows(bars, tracks, hop, settings.every_bar)
+        notes = self.notes_of(tracks)
+        windows = scored_windows(notes, settings)
         if len(windows) > MAX_SCORED_WINDOWS:
-            hop *= -(-len(windows) // MAX_SCORED_WINDOWS)
-            windows = self.windows(bars, tracks, hop, settings.every_bar)
-        return windows
+            windows = scored_windows(notes, settings, -(-len(windows) // MAX_SCORED_WINDOWS))
+        return _numbered(windows, tracks)
 
-    def windows(
-        self, bars: int, tracks: np.ndarray, hop: int = 1, every_bar: bool = False
-    ) -> np.ndarray:
-        windows = cut_windows([self.tracks[index].notes for index in tracks], bars, hop, every_bar)
-        windows["track"] = tracks[windows["track"]]
-        return windows
+    def notes_of(self, tracks: np.ndarray) -> list[Notes]:
+        return [self.tracks[index].notes for index in tracks]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -148,3 +145,8 @@ class Corpus(Collection):
             ):
                 digest.update(array.tobytes())
         return digest.hexdigest()[:16]
+
+
+def _numbered(windows: np.ndarray, tracks: np.ndarray) -> np.ndarray:
+    windows["track"] = tracks[windows["track"]]
+    return windows

@@ -1,4 +1,4 @@
-"""Settings that decide which windows a network sees."""
+"""Settings that decide which windows a model sees."""
 
 from typing import Annotated, Literal, Self
 
@@ -9,8 +9,14 @@ from encoders.settings import EncoderSettings, Instrument
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 
+MOST_BARS_OF_NOTES = 64  # where a window of notes ends, however few it has by then
+
 
 class DataSettings(EncoderSettings):
+    without: str = ""
+    """A family of features that a profile leaves out."""
+    window: Literal["bars", "notes", "track"] = "bars"
+    notes: int = Field(96, ge=2, le=4096)
     bars: int = Field(4, ge=1, le=32)
     hop: int = Field(1, ge=1, le=32)
     """Bars from one window's start to the next."""
@@ -51,6 +57,7 @@ class DataSettings(EncoderSettings):
 
     @model_validator(mode="after")
     def _a_batch_fits_one_track(self) -> Self:
-        if self.augments and self.batch_size * (self.bars + 1) + 1 > MAX_BARS:
+        bars = MOST_BARS_OF_NOTES if self.window == "notes" else self.bars
+        if self.augments and self.batch_size * (bars + 1) + 1 > MAX_BARS:
             raise ValueError(f"with augmentation, keep batch_size x (bars + 1) under {MAX_BARS:,}")
         return self

@@ -43,9 +43,13 @@ def load_corpus(
     columns: Columns | None = None,
     instrument: Instrument | None = None,
     task: Task = "drums",
+    of_bands: Instrument = "pitched",
 ) -> Corpus:
-    """Labelled files, split for a study. Without an `instrument`, the files decide it."""
-    collection = load_collection(data, columns, instrument, task)
+    """Labelled files, split for a study.
+
+    Without an `instrument`, the files decide it. It is `of_bands` if they have drums and more.
+    """
+    collection = load_collection(data, columns, instrument, task, of_bands)
     if isinstance(collection, Corpus):
         return collection
     with naming(data):
@@ -53,7 +57,11 @@ def load_corpus(
 
 
 def load_collection(
-    data: str | Path | None, columns: Columns | None, instrument: Instrument | None, task: Task
+    data: str | Path | None,
+    columns: Columns | None,
+    instrument: Instrument | None,
+    task: Task,
+    of_bands: Instrument = "pitched",
 ) -> Collection:
     """A folder, a zip, a table or `demo`. Generated data is used only when asked for."""
     columns = columns or Columns()
@@ -68,7 +76,7 @@ def load_collection(
         return replace(collection, name=f"generated demo {name}", caveat=DEMO_CAVEAT)
     if task == "melodies" and not data:
         raise UsageError("name labelled melodies with --data, or try --data demo")
-    return collect(groove_path(data), columns, instrument)
+    return collect(groove_path(data), columns, instrument, of_bands=of_bands)
 
 
 def groove_path(data: str | Path | None) -> Path:

@@ -1,4 +1,4 @@
-"""The one DataModule: any corpus, through any encoder, in windows of bars."""
+"""The one DataModule: any corpus, through any encoder, in windows."""
 
 from collections.abc import Callable, Iterator
 from math import ceil
@@ -7,9 +7,9 @@ import numpy as np
 from lightning import LightningDataModule
 
 from datamodules.batching.batches import Batch, EncodedTracks
-from datamodules.batching.sampling import keep_fraction
+from datamodules.batching.sampling import fraction_of
 from datamodules.batching.training_batches import TrainingBatches
-from datamodules.corpus import Corpus, Fold
+from datamodules.corpus import Corpus
 from datamodules.settings import DataSettings
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
@@ -26,8 +26,8 @@ class WindowDataModule(LightningDataModule):
     """Training batches never run out, so give the Trainer `max_steps`.
 
     Pass `encoded` to share one encoding of the corpus between runs. `bucket_size` says how many
-    windows are padded together, which changes speed and not results. With a `fold`, that fold is
-    the validation set, the other folds are the training set, and there is no test set.
+    windows are padded together, which changes speed and not results. `splits` names the tracks of
+    each split, in place of the corpus's own.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class WindowDataModule(LightningDataModule):
         seed: int = 0,
         encoded: EncodedTracks | None = None,
         bucket_size: Callable[[int, float], int] = lambda batch_size, length: 16,
-        fold: Fold | None = None,
+        splits: dict[str, np.ndarray] | None = None,
     ) -> None:
         super().__init__()
         settings = settings.for_instrument(corpus.instrument)
@@ -46,8 +46,9 @@ class WindowDataModule(LightningDataModule):
         self.seed = seed
         self.encoded = encoded or encode_corpus(corpus, settings)
         self.spec = self.encoded.encoder.spec
-        bars, hop, splits = settings.bars, settings.hop, corpus.splits(fold)
-        self.windows = {"train": self._fraction(corpus.windows(bars, splits.pop("train"), hop))}
+        splits = dict(splits or corpus.splits())
+        training = corpus.training_windows(settings, splits.pop("train"))
+        self.windows = {"train": fraction_of(training, corpus.labels, settings, seed)}
         self.windows |= {s: corpus.scored_windows(settings, tracks) for s, tracks in splits.items()}
         length = self.encoded.lengths(self.windows["train"]).mean()
         self.bucket_size = bucket_size(settings.batch_size, length)
@@ -63,13 +64,6 @@ class WindowDataModule(LightningDataModule):
 
     def test_dataloader(self) -> "SplitBatches":
         return SplitBatches(self, "test")
-
-    def _fraction(self, windows: np.ndarray) -> np.ndarray:
-        by_track = self.settings.fraction_of == "tracks"
-        units = windows["track"] if by_track else np.arange(len(windows))
-        labels = self.corpus.labels[windows["track"]]
-        random = np.random.default_rng([self.seed, 0])
-        return windows[keep_fraction(units, labels, self.settings.data_fraction, random)]
 
 
 class SplitBatches:

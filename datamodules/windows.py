@@ -1,9 +1,13 @@
-"""Windows of whole bars. They are cut from the notes, so every representation gets the same."""
+"""Windows: some bars, some notes or a whole track.
+
+They are cut from the notes, so every representation gets the same.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from datamodules.settings import MOST_BARS_OF_NOTES, DataSettings
 from encoders.notes import Notes
 
 WINDOW = np.dtype(
@@ -11,10 +15,35 @@ WINDOW = np.dtype(
         ("track", np.int64),
         ("first_bar", np.int64),
         ("end_bar", np.int64),
+        ("first_note", np.int64),
+        ("end_note", np.int64),
         ("start_seconds", np.float64),
         ("bpm", np.float32),
     ]
 )
+TRAINING_HOPS = 8  # in the length of a window of notes
+
+
+def training_windows(tracks: Sequence[Notes], settings: DataSettings) -> np.ndarray:
+    if settings.window == "bars":
+        return cut_windows(tracks, settings.bars, settings.hop)
+    return _without_bars(tracks, settings, max(settings.notes // TRAINING_HOPS, 1))
+
+
+def scored_windows(tracks: Sequence[Notes], settings: DataSettings, wider: int = 1) -> np.ndarray:
+    """Those that are scored and predicted, with hops that are `wider` times as long."""
+    if settings.window == "bars":
+        return cut_windows(tracks, settings.bars, settings.hop * wider, settings.every_bar)
+    return _without_bars(tracks, settings, min(settings.notes // 2 * wider, settings.notes))
+
+
+def whole_tracks(tracks: Sequence[Notes]) -> np.ndarray:
+    return np.concatenate(
+        [
+            _of_notes(notes, n, np.array([0]), np.array([len(notes)]))
+            for n, notes in enumerate(tracks)
+        ]
+    )
 
 
 def cut_windows(
@@ -37,10 +66,33 @@ def _cut(notes: Notes, bars: int, hop: int, every_bar: bool, track: int) -> np.n
     first = np.arange(start, max(notes.bar_count - bars, start) + 1, hop)
     if every_bar and first[-1] + bars < notes.bar_count:
         first = np.append(first, notes.bar_count - bars)
-    end = np.minimum(first + bars, notes.bar_count)
+    windows = _of_bars(notes, track, first, np.minimum(first + bars, notes.bar_count))
+    return windows[windows["end_note"] > windows["first_note"]]
+
+
+def _without_bars(tracks: Sequence[Notes], settings: DataSettings, hop: int) -> np.ndarray:
+    if settings.window == "track":
+        return whole_tracks(tracks)
+    parts = []
+    for track, notes in enumerate(tracks):
+        last = max(len(notes) - settings.notes, 0)
+        first = np.append(np.arange(0, last, hop), last)
+        furthest = np.searchsorted(notes.bar, notes.bar[first] + MOST_BARS_OF_NOTES)
+        parts.append(_of_notes(notes, track, first, np.minimum(first + settings.notes, furthest)))
+    return np.concatenate(parts)
+
+
+def _of_notes(notes: Notes, track: int, first: np.ndarray, end: np.ndarray) -> np.ndarray:
+    windows = _of_bars(notes, track, notes.bar[first], notes.bar[end - 1] + 1)
+    windows["first_note"], windows["end_note"] = first, end
+    return windows
+
+
+def _of_bars(notes: Notes, track: int, first: np.ndarray, end: np.ndarray) -> np.ndarray:
     beats, seconds = notes.bar_lines_beats, notes.bar_lines_seconds
     windows = np.empty(len(first), WINDOW)
     windows["track"], windows["first_bar"], windows["end_bar"] = track, first, end
+    windows["first_note"], windows["end_note"] = np.searchsorted(notes.bar, [first, end])
     windows["start_seconds"] = seconds[first]
     windows["bpm"] = 60 * (beats[end] - beats[first]) / (seconds[end] - seconds[first])
-    return windows[np.searchsorted(notes.bar, end) > np.searchsorted(notes.bar, first)]
+    return windows

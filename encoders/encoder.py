@@ -80,6 +80,10 @@ class Encoder(ABC):
     spec: Spec
     scale = 1.0
     """What `gather` multiplies values by, so that they can be stored as bytes."""
+    seconds_per_step = 2e-7
+    """About how long `encode` takes, for a study's estimate."""
+    steps_are_notes = False
+    """If not, a window of notes is widened to whole bars."""
 
     def __init__(self, settings: EncoderSettings) -> None:
         self.settings = settings

@@ -107,19 +107,6 @@ VOICES = (
 VOICE_OF_PITCH = _of_pitch(VOICES)
 
 
-SECTIONS = (
-    ("kick",),
-    ("snare", "side stick"),
-    ("closed hi-hat", "open hi-hat"),
-    ("hi-hat pedal",),
-    ("ride", "bell"),
-    ("crash", "high tom", "low tom", "hand drum", "shaker"),
-)
-"""The roles that keep time, and then the rest."""
-
-SECTION_OF_DRUM = _of_pitch(SECTIONS)[list(DRUM_NAMES)]
-
-
 def drum_name(pitch: int) -> str:
     if pitch in DRUM_NAMES:
         return DRUM_NAMES[pitch]

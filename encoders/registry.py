@@ -1,9 +1,10 @@
-"""Every representation, by name."""
+"""Every representation that has steps, by name."""
 
 from encoders.encoder import Encoder
 from encoders.representations.beat_grid import BeatGrid
 from encoders.representations.lrt import Lrt, LrtWithPaths
 from encoders.representations.note_context import NoteContext
+from encoders.representations.note_fields import NoteFields
 from encoders.representations.note_tuple import NoteTuple
 from encoders.representations.performance import Performance
 from encoders.representations.piano_roll import Roll30, Roll50
@@ -23,6 +24,7 @@ ENCODERS: dict[str, type[Encoder]] = {
     "performance": Performance,
     "beat_grid": BeatGrid,
     "note_context": NoteContext,
+    "note_fields": NoteFields,
 }
 
 

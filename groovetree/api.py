@@ -47,7 +47,7 @@ def encode(
     `settings` are those of a study, such as `bars=8`.
     """
     from datamodules.batching.batches import EncodedTracks
-    from datamodules.windows import cut_windows
+    from datamodules.windows import scored_windows
     from encoders.registry import make_encoder
     from tune.definition.study_files import load_settings
 
@@ -55,7 +55,7 @@ def encode(
     notes = read(source, instrument=settings.get("instrument"))
     chosen = chosen.for_instrument(notes.instrument)
     track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
-    return track.arrays(cut_windows([notes], chosen.bars, chosen.hop, chosen.every_bar))
+    return track.arrays(scored_windows([notes], chosen))
 
 
 def features(

@@ -1,7 +1,6 @@
 """Finding a model by a shipped one's name, by a path, or by an MLflow run's id."""
 
 import re
-import tempfile
 from pathlib import Path
 
 from encoders.errors import UsageError
@@ -31,7 +30,5 @@ def _of_run(run_id: str, out: Path) -> SavedModel:
 
     places = Places.resolve(out)
     places.require_mlflow_store()
-    with store_errors(places), tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, run_id)
-        path.write_bytes(StoredRuns(Stores(places)).model_file(run_id))
-        return SavedModel.load(path)
+    with store_errors(places):
+        return StoredRuns(Stores(places)).model(run_id)

@@ -11,6 +11,7 @@ from encoders.errors import InputError, UsageError, naming
 from encoders.notes import DRUM_SOUNDS, Notes
 from encoders.pitches import DRUM_NAMES, EXACT
 from groovetree.inputs import Source, name_of, read_source, unfold
+from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.saved_model import SavedModel
 
 BARS_AT_ONCE = 5000
@@ -41,7 +42,7 @@ class Prediction:
 def predict_each(
     model: SavedModel, sources: Iterable[Source], track: str | int | None
 ) -> Iterator[Prediction]:
-    """In order. Files go through the network together, a bounded number of bars at a time."""
+    """In order. Files go through the model together, a bounded number of bars at a time."""
     waiting: list[tuple[str, Notes | str]] = []
     bars = 0
     for source in unfold(sources):
@@ -106,7 +107,8 @@ def _by_metre(model: SavedModel, notes: Notes, bars: np.ndarray) -> tuple[np.nda
         return usable, []
     foreign = ", ".join(dict.fromkeys(str(kinds[n]) for n in np.flatnonzero(is_foreign)))
     fact = f"it has bars in {foreign}, and the model knows only {', '.join(known)}"
-    if not notes.is_drum.all():
+    is_in_part = model.settings.window != "bars" and not is_foreign[kind_of_bar[notes.bar]].all()
+    if is_in_part or not notes.is_drum.all():
         return np.ones_like(usable), [f"{fact}, so its answer is less reliable"]
     if not usable.any():
         raise InputError(f"{fact}; train one on such files")
@@ -120,7 +122,9 @@ def _shape(metre: str) -> tuple[float, bool]:
 
 
 def _stand_ins(model: SavedModel, notes: Notes) -> list[str]:
-    columns = model.encoder.columns
+    if not isinstance(model.fitted, NetworkModel):
+        return []
+    columns = model.fitted.encoder.columns
     if columns is EXACT["pitched"]:
         return []
     read_as = [

@@ -7,6 +7,11 @@ import numpy as np
 TEMPERATURES = np.geomspace(0.7, 5, 100)
 
 
+def tempered(probabilities: np.ndarray, temperature: float) -> np.ndarray:
+    odds = probabilities ** (1 / temperature)
+    return odds / odds.sum(1, keepdims=True)
+
+
 def fit_temperature(probabilities: np.ndarray, labels: np.ndarray, tracks: np.ndarray) -> float:
     """The one with the least log loss on these windows, where every track weighs the same."""
     logits, weights = np.log(probabilities.clip(1e-12)), 1 / np.bincount(tracks)[tracks]

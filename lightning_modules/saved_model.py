@@ -1,27 +1,22 @@
-"""A trained model as one safetensors file: weights, and JSON that describes them. No pickle."""
+"""A trained model as one safetensors file: arrays, and JSON that describes them. No pickle."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import safetensors
-import safetensors.torch
-import torch
+import safetensors.numpy
 from pydantic import BaseModel, Field
 
-from datamodules.batching.batches import EncodedTracks
 from datamodules.likeness.signatures import SIGNATURE, have_signatures
-from datamodules.windows import cut_windows
-from encoders.encoder import Encoder
+from datamodules.windows import scored_windows
 from encoders.errors import InputError, naming
 from encoders.notes import Notes
-from encoders.registry import make_encoder
 from encoders.settings import Settings
-from lightning_modules.inference import predict_windows
-from lightning_modules.networks.network import Network
+from lightning_modules.models.model import Model
+from lightning_modules.models.registry import load_model
 from lightning_modules.settings import RunSettings
 
 FORMAT_VERSION = 2
@@ -37,6 +32,8 @@ class _Versioned(BaseModel):
 class Description(Settings):
     version: int = FORMAT_VERSION
     settings: RunSettings
+    members: tuple[RunSettings, ...] = ()
+    """Of a blend."""
     classes: tuple[str, ...] = Field(min_length=2)
     trained_on: str
     metres: tuple[str, ...] = ()
@@ -47,7 +44,7 @@ class Description(Settings):
 
 @dataclass(frozen=True)
 class SavedModel:
-    network: Network
+    fitted: Model
     description: Description
     seen_tracks: frozenset[int] = field(default_factory=frozenset)
     """The digests of the notes that it was trained or validated on."""
@@ -62,16 +59,10 @@ class SavedModel:
     def classes(self) -> tuple[str, ...]:
         return self.description.classes
 
-    @cached_property
-    def encoder(self) -> Encoder:
-        return make_encoder(self.settings)
-
     def predict_windows(self, tracks: Sequence[Notes]) -> tuple[np.ndarray, np.ndarray]:
         """The tracks' windows, and for each the probabilities of `classes`."""
-        encoded = EncodedTracks.encode(self.encoder, tracks, ["the track"] * len(tracks))
-        settings = self.settings
-        windows = cut_windows(tracks, settings.bars, settings.hop, settings.every_bar)
-        return windows, predict_windows(self.network, encoded, windows)
+        windows = scored_windows(tracks, self.settings)
+        return windows, self.fitted.predict(tracks, windows)
 
     def has_seen(self, tracks: Sequence[Notes]) -> list[bool]:
         """Whether it was trained or validated on each track, or on a copy of it."""
@@ -85,37 +76,35 @@ class SavedModel:
         path.write_bytes(self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        seen = torch.tensor(sorted(self.seen_tracks), dtype=torch.int64)
-        signed = torch.from_numpy(self.seen_signatures.view(np.uint8).copy())
         about = self.description.model_copy(update={"version": FORMAT_VERSION})
-        metadata = {_METADATA_KEY: about.model_dump_json()}
-        tensors = self.network.state_dict() | {_SEEN_KEY: seen, _SIGNATURES_KEY: signed}
-        return safetensors.torch.save(tensors, metadata)
+        arrays = self.fitted.arrays() | {
+            _SEEN_KEY: np.array(sorted(self.seen_tracks), np.int64),
+            _SIGNATURES_KEY: self.seen_signatures.view(np.uint8),
+        }
+        in_order = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+        return safetensors.numpy.save(in_order, {_METADATA_KEY: about.model_dump_json()})
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with naming(path):
             try:
-                with safetensors.safe_open(path, "pt") as file:
+                with safetensors.safe_open(path, "np") as file:
                     text = (file.metadata() or {})[_METADATA_KEY]
                 if _Versioned.model_validate_json(text).version > FORMAT_VERSION:
                     raise InputError("saved by a newer groovetree; upgrade to open it")
                 about = Description.model_validate_json(text)
-                tensors = safetensors.torch.load_file(path)
-                seen = frozenset(tensors.pop(_SEEN_KEY).tolist())
+                arrays = safetensors.numpy.load_file(path)
+                seen = frozenset(arrays.pop(_SEEN_KEY).tolist())
                 signed = np.empty(0, SIGNATURE)
                 if about.version > 1:
-                    signed = tensors.pop(_SIGNATURES_KEY).numpy().view(SIGNATURE).reshape(-1)
+                    signed = arrays.pop(_SIGNATURES_KEY).view(SIGNATURE).reshape(-1)
                 else:  # it answered, and was scored, without the bars that its hops left over
                     settings = about.settings.model_copy(update={"every_bar": False})
                     about = about.model_copy(update={"settings": settings})
-                network = Network(
-                    make_encoder(about.settings).spec, about.settings, len(about.classes)
-                )
-                network.load_state_dict(tensors)
-                if not all(tensor.isfinite().all() for tensor in tensors.values()):
+                if not all(np.isfinite(array).all() for array in arrays.values()):
                     raise ValueError("a weight is not a number")
-                return cls(network.eval(), about, seen, signed)
+                fitted = load_model(arrays, about.settings, len(about.classes), about.members)
+                return cls(fitted, about, seen, signed)
             except OSError:
                 raise InputError("can't be read; give the path of a saved model") from None
             except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):

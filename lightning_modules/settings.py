@@ -1,15 +1,18 @@
-"""Settings of a network and of its training."""
+"""Settings of a model and of its training."""
 
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from datamodules.settings import DataSettings
+from encoders.profiles.profile import PROFILES
+from encoders.profiles.statistics import FAMILIES
 from encoders.registry import ENCODERS
 from encoders.settings import Settings
 
 NetworkName = Literal["transformer", "lstm", "gru", "mlstm", "conv"]
-Pooling = Literal["last", "ends", "mean", "mean_max"]
+Pooling = Literal["last", "ends", "mean", "mean_max", "mean_deviation"]
+ModelKind = Literal["network", "kernel", "linear", "trees", "blend"]
 
 
 class NetworkSettings(Settings):
@@ -53,9 +56,34 @@ class TrainingSettings(Settings):
 class RunSettings(TrainingSettings, NetworkSettings, DataSettings):
     """Everything that decides a training run, but for its seed and its corpus."""
 
+    model: ModelKind = "network"
+
+    @property
+    def kind(self) -> str:
+        """The network's name, or else the kind of model."""
+        return self.network if self.model == "network" else self.model
+
     @field_validator("encoder")
     @classmethod
     def _encoder_is_known(cls, name: str) -> str:
-        if name not in ENCODERS:
-            raise ValueError(f"use one of {', '.join(ENCODERS)}")
+        if name not in ENCODERS and name not in PROFILES:
+            raise ValueError(f"use one of {', '.join([*ENCODERS, *PROFILES])}")
         return name
+
+    @field_validator("without")
+    @classmethod
+    def _family_is_known(cls, name: str) -> str:
+        names = [family.__name__ for family in FAMILIES]
+        if name and name not in names:
+            raise ValueError(f"use one of {', '.join(names)}")
+        return name
+
+    @model_validator(mode="after")
+    def _a_network_has_steps(self) -> Self:
+        if self.model == "network" and self.encoder in PROFILES:
+            raise ValueError(
+                f"{self.encoder} has no steps for a network; set model to kernel, linear or trees"
+            )
+        if self.model == "network" and self.window == "track":
+            raise ValueError("a network needs a window of bars or notes, not the whole track")
+        return self

@@ -28,6 +28,9 @@ def tune(
     trials: int | None = None,
     seeds: int | None = None,
     steps: int | None = None,
+    cv: int | None = None,
+    train_on_all: Annotated[bool, Parameter(show_default=False)] = False,
+    no_test: Annotated[bool, Parameter(show_default=False)] = False,
     jobs: int | None = None,
     assignments: Annotated[list[str] | None, Parameter(name="--set")] = None,
     storage: str | None = None,
@@ -57,6 +60,12 @@ def tune(
         Final runs of each model.
     steps
         Training steps of each run.
+    cv
+        Cross-validate over all files in this many folds, with no test split.
+    train_on_all
+        After any scoring, train the saved models on all files, the test split too.
+    no_test
+        Leave the test split unscored.
     jobs
         Runs at a time. By default, what cores and memory allow. 0 trains in this process.
     assignments
@@ -70,6 +79,7 @@ def tune(
     """
     # Imported here, so that --help and a mistyped option answer at once.
     from datamodules.loading.listing import Columns
+    from encoders.profiles.profile import PROFILES
     from encoders.registry import ENCODERS
     from lightning_modules.settings import NetworkName
     from tune.definition.study_files import built_in_studies, load_study
@@ -79,11 +89,13 @@ def tune(
             print(f"{name:24}{load_study(name).description}")
         print(f"{'ENCODER_NETWORK':24}The same search for any other pair, such as remi_lstm.")
         print(f"\nEncoders: {', '.join(ENCODERS)}")
+        print(f"Profiles: {', '.join(PROFILES)}")
         print(f"Networks: {', '.join(get_args(NetworkName))}")
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
-    changes = {"trials": trials, "seeds": seeds, "steps": steps}
+    changes = {"trials": trials, "seeds": seeds, "steps": steps, "cv": cv}
+    changes |= {"train_on_all": train_on_all or None, "score_test": False if no_test else None}
     columns = Columns(label=label, group=group, split=split)
     loaded = load_study(study, assignments or (), changes, columns)
 

@@ -9,7 +9,9 @@ from typing import Any
 
 from datamodules.corpus import Corpus
 from datamodules.sources import load_corpus
+from datamodules.splitting.splits import with_folds_over_all
 from encoders.errors import InputError, UsageError
+from encoders.settings import Instrument
 from tune.definition.schema import Study
 from tune.execution.assignment import Assignment
 from tune.execution.in_process import InProcess
@@ -27,7 +29,7 @@ from tune.scoring.recommendation import recommend
 from tune.scoring.results import Results
 from tune.scoring.scorer import Scorer
 from tune.scoring.stored_runs import StoredRuns
-from tune.storage.artifacts import DamagedArtifactError, read_artifact
+from tune.storage.artifacts import DamagedArtifactError, model_copy, read_artifact
 from tune.storage.ledger import Ledger
 from tune.storage.recovery import close_all_dead
 from tune.storage.stores import Places, Stores, store_errors
@@ -52,12 +54,12 @@ def run_study(
     workers = min(default_worker_count() if jobs is None else jobs, study.most_at_once)
     command_id = uuid.uuid4().hex
     with WorkerPool(workers) if workers else InProcess() as pool:
-        corpus = load_corpus(data, study.columns, wanted_instrument(study), study.task)
+        corpus = _corpus(study, data)
         _introduce(study, corpus)
         if storage and not stores.places.tracking_uri:
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
         estimator, code, runs = Estimator(Samples(corpus)), code_digest(), StoredRuns(stores)
-        study = adapt(study, corpus, estimator)
+        study, not_judged = adapt(study, corpus, estimator)
         with (
             store_errors(stores.places),
             _parent_run(stores, study, corpus, code, command_id) as parent,
@@ -66,10 +68,10 @@ def run_study(
             assignment = Assignment(study, corpus, stores.places, parent.id, command_id, code)
             _forget_lost_runs(assignment, ledger, runs)
             try:
-                plan = _train(pool, assignment, ledger, estimator)
+                plan = _train(pool, assignment, ledger, estimator, runs)
             finally:
                 pool.stop()
-            results = Scorer(plan, corpus, runs).results(parent.id)
+            results = Scorer(plan, corpus, runs).results(parent.id, not_judged)
             results.recommendation = recommend(results)
             with stores.locks.hold(f"{parent.id}/results", wait=True):
                 log_results(stores, parent, study, results)
@@ -77,6 +79,12 @@ def run_study(
                 report = draw_report(results, runs)
                 log_report(stores, parent, report)
                 return results, write_report(results, report, stores.places.out)
+
+
+def _corpus(study: Study, data: str | Path | None) -> Corpus:
+    of_bands: Instrument = "all" if study.is_contest else "pitched"
+    corpus = load_corpus(data, study.columns, wanted_instrument(study), study.task, of_bands)
+    return with_folds_over_all(corpus, study.cv) if study.cv else corpus
 
 
 def redraw_reports(out: Path, wanted: Sequence[str]) -> Iterator[Path | InputError]:
@@ -148,7 +156,11 @@ def _has_its_files(job: Job, run_id: str, runs: StoredRuns) -> bool:
 
 
 def _train(
-    pool: WorkerPool | InProcess, assignment: Assignment, ledger: Ledger, estimator: Estimator
+    pool: WorkerPool | InProcess,
+    assignment: Assignment,
+    ledger: Ledger,
+    estimator: Estimator,
+    runs: StoredRuns,
 ) -> Plan:
     plan = assignment.plan(ledger)
     if plan.done:
@@ -156,20 +168,32 @@ def _train(
         return plan
     with StudyProgress(plan, estimator, pool.size) as progress:
         pool.assign(assignment)
-        done, due = False, 0.0
+        done, due, has_model = False, 0.0, not plan.study.is_contest
         while not done:
             if pool.listen(seconds=1) or time.monotonic() > due:
                 plan = assignment.plan(ledger)
                 done, due = plan.done, time.monotonic() + LEDGER_SECONDS
                 progress.show_outcomes(plan)
+                has_model = has_model or _offer_first_model(plan, runs)
             progress.show_training(pool.training)
     return plan
+
+
+def _offer_first_model(plan: Plan, runs: StoredRuns) -> bool:
+    for job in plan.scoring_jobs():
+        outcome = plan.standing.outcomes.get(job.key)
+        if outcome and outcome.state == "complete" and not job.yardstick:
+            path = model_copy(runs.stores, runs.run(outcome.run_id), plan.study.name)
+            note(f"A first model, {job.model}, can be used already: {path}")
+            return True
+    return False
 
 
 def _introduce(study: Study, corpus: Corpus) -> None:
     sizes = " / ".join(str(len(tracks)) for tracks in corpus.splits().values())
     cached = f", {corpus.files_from_cache} read from the cache" if corpus.files_from_cache else ""
-    tracks = f"{len(corpus.tracks)} tracks ({sizes}) of {', '.join(corpus.classes)}"
+    split = "" if study.cv else f" ({sizes})"
+    tracks = f"{len(corpus.tracks)} tracks{split} of {', '.join(corpus.classes)}"
     note(f"{study.name} on {corpus.name}: {tracks}{cached}.")
     for remark in corpus.remarks:
         note(remark)

@@ -10,7 +10,7 @@ from benchmarks.results.summaries import PAIRED_METRICS, PUBLISHED, load_summary
 from tune.report import tables as report
 from tune.report.tables import UNCONVERGED, difference_text, score_text
 from tune.scoring.metrics import METRICS
-from tune.scoring.results import ModelResult, NetworkResult
+from tune.scoring.results import ModelResult, TrainedResult
 
 summary = cache(load_summary)
 
@@ -48,7 +48,7 @@ def _minus(one: tuple[str, str], other: tuple[str, str], metric: str) -> str:
     return "" if one == other else difference_text(first.minus(second))
 
 
-def _mean(model: NetworkResult, metric: str, digits: int = 3) -> str:
+def _mean(model: TrainedResult, metric: str, digits: int = 3) -> str:
     text = f"{model.scores[metric].mean:.{digits}f}"
     return text if model.converged else f"{text} {UNCONVERGED}"
 

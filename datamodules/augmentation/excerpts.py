@@ -95,6 +95,8 @@ class Excerpts:
         notes = Notes.arrange(
             **columns, tempo=tempo, metres=tuple(metres), instrument=self.instrument
         )
+        windows["first_note"] = np.searchsorted(notes.bar, windows["first_bar"])
+        windows["end_note"] = np.searchsorted(notes.bar, windows["end_bar"])
         return notes, windows
 
 
@@ -109,15 +111,11 @@ class ExcerptSource:
         }
         self._kinds = np.concatenate([_kind_of_each_bar(notes) for notes in tracks])
         first_bars = np.cumsum([0] + [notes.bar_count for notes in tracks])
-        bar = np.concatenate(
-            [notes.bar + at for notes, at in zip(tracks, first_bars, strict=False)]
-        )
+        first_notes = np.cumsum([0] + [len(notes) for notes in tracks])
         self._first_bar = first_bars[windows["track"]] + windows["first_bar"]
         self._bar_count = windows["end_bar"] - windows["first_bar"]
-        self._first_note = np.searchsorted(bar, self._first_bar)
-        self._note_count = (
-            np.searchsorted(bar, self._first_bar + self._bar_count) - self._first_note
-        )
+        self._first_note = first_notes[windows["track"]] + windows["first_note"]
+        self._note_count = windows["end_note"] - windows["first_note"]
         lines = np.concatenate([notes.bar_lines_beats[:-1] for notes in tracks])
         self._start_beats = lines[self._first_bar]
 

@@ -140,6 +140,9 @@ class EncodedTracks:
 
     def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         offset, bar_starts = self._first_bar[windows["track"]], self.encoded.bar_starts
+        if self.encoder.steps_are_notes:
+            start = bar_starts[offset]
+            return start + windows["first_note"], start + windows["end_note"]
         return bar_starts[offset + windows["first_bar"]], bar_starts[offset + windows["end_bar"]]
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from datamodules.settings import DataSettings
+
 
 def keep_fraction(
     units: np.ndarray, labels: np.ndarray, fraction: float, random: np.random.Generator
@@ -20,12 +22,32 @@ def keep_fraction(
     return np.isin(units, np.concatenate(kept))
 
 
+def fraction_of(
+    windows: np.ndarray, labels: np.ndarray, settings: DataSettings, seed: int
+) -> np.ndarray:
+    """The training windows that `data_fraction` keeps. `labels` are the tracks'."""
+    units = windows["track"] if settings.fraction_of == "tracks" else np.arange(len(windows))
+    random = np.random.default_rng([seed, 0])
+    return windows[keep_fraction(units, labels[windows["track"]], settings.data_fraction, random)]
+
+
 def window_probabilities(
     tracks: np.ndarray, labels: np.ndarray, track_balance: float, class_balance: float
 ) -> np.ndarray:
     weights = np.bincount(tracks)[tracks] ** -float(track_balance)
     weights *= np.bincount(labels, weights)[labels] ** -float(class_balance)
     return weights / weights.sum()
+
+
+def thinned(
+    windows: np.ndarray, labels: np.ndarray, settings: DataSettings, most: int
+) -> np.ndarray:
+    """At most so many, taken at even steps with the balances that a network's are drawn with."""
+    if len(windows) <= most:
+        return windows
+    tracks, balances = windows["track"], (settings.track_balance, settings.class_balance)
+    edges = window_probabilities(tracks, labels[tracks], *balances).cumsum()[:-1]
+    return windows[np.unique(np.searchsorted(edges, (np.arange(most) + 0.5) / most))]
 
 
 def loss_weights(labels: np.ndarray, probabilities: np.ndarray, class_count: int) -> np.ndarray:

@@ -17,6 +17,7 @@ SHARES = {"train": 0.7, "validation": 0.15, "test": 0.15}
 # A chain of loose likenesses could join a whole class, and leave nothing to score it on.
 LARGEST_SHARE_OF_CLASS = 0.2
 MAX_SOURCES = 12
+GIVEN_FOLDS = "The folds are the table's column fold."
 
 
 def split_collection(collection: Collection) -> Corpus:
@@ -58,6 +59,22 @@ def split_collection(collection: Collection) -> Corpus:
         lost,
         among(pairs, kept),
     )
+
+
+def with_folds_over_all(corpus: Corpus, count: int) -> Corpus:
+    """With new folds by take, which hold the test tracks too."""
+    numbers = _fold_numbers(corpus.tracks, corpus.clusters, [1.0] * count)
+    if len(set(numbers)) < count:
+        raise InputError(
+            f"{corpus.name} has too few unrelated tracks for {count} folds; "
+            f"use {max(len(set(numbers)), 2)} or fewer"
+        )
+    tracks = (replace(t, folds={"take": n}) for t, n in zip(corpus.tracks, numbers, strict=True))
+    remarks = [own for own in corpus.remarks if "fold" not in own and "were drawn" not in own]
+    remarks.append(
+        f"All tracks are in {count} folds that keep groups and near-duplicates together."
+    )
+    return replace(corpus, tracks=tuple(tracks), remarks=tuple(remarks), known_pairs=corpus.pairs)
 
 
 def with_clusters(tracks: Sequence[Track]) -> Sequence[Track]:
@@ -133,7 +150,7 @@ def _with_folds(tracks: list[Track], clusters: np.ndarray) -> tuple[Track, ...]:
 def _fold_remarks(tracks: Sequence[Track], as_given: Sequence[Track]) -> Iterator[str]:
     has_fold = {bool(track.folds) for track in as_given if track.split != "test"}
     if has_fold == {True}:
-        yield "The folds are the table's column fold."
+        yield GIVEN_FOLDS
     elif True in has_fold:
         yield "Some rows have no fold, so the folds were drawn anew."
     inside = [track for track in tracks if track.split != "test"]

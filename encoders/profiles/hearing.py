@@ -86,9 +86,13 @@ class Hearing:
         return key_fits(np.bincount(self.pitch % 12, self.weight, 12))
 
     @cached_property
+    def tonic(self) -> int:
+        """The pitch class of the key that fits best."""
+        return int(self.fits.argmax()) % 12
+
+    @cached_property
     def degree(self) -> np.ndarray:
-        """Each note's semitones above the tonic of the key that fits best."""
-        return (self.pitch - self.fits.argmax()) % 12
+        return (self.pitch - self.tonic) % 12
 
     def blocks(self, seconds: float) -> np.ndarray:
         """Each note's stretch of this length. Silent stretches are not counted."""

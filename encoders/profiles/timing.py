@@ -4,6 +4,7 @@ import numpy as np
 
 from encoders.profiles.features import Features, entropy, mean, nearest, shares, spread
 from encoders.profiles.hearing import CHORD_SECONDS, Hearing, unit_rows
+from encoders.profiles.rows import runs
 
 SECONDS = 2.0 ** np.arange(-4.5, 2, 0.5)
 RATIOS = {"1:4": 1 / 4, "1:3": 1 / 3, "1:2": 1 / 2, "2:3": 2 / 3, "5:6": 5 / 6, "1:1": 1}
@@ -16,6 +17,7 @@ SIXTEENTHS = tuple(f"{place}/16" for place in range(16))
 FRAMES_PER_SECOND = 50
 PULSE_SECONDS = (0.25, 2.0)
 MOST_COMPARED_BLOCKS = 600
+MOST_COMPARED_BARS = 128
 
 
 def onset_gaps(onsets: np.ndarray) -> np.ndarray:
@@ -78,12 +80,29 @@ def repetition(heard: Hearing) -> Features:
         "gaps": nearest(heard.gap, SECONDS),
     }
     for name, line in lines.items():
-        runs = line
-        for length in range(2, 9):
-            runs = runs[:-1] * 257 + line[length - 1 :]  # wrapping around is as good as a hash
-            if length in (2, 4, 8):
-                new = len(np.unique(runs)) / (len(runs) or np.nan)
-                features[f"runs of {length} {name} heard before"] = 1 - new
+        for length in (2, 4, 8):
+            codes = runs(line, length)
+            new = len(np.unique(codes)) / (len(codes) or np.nan)
+            features[f"runs of {length} {name} heard before"] = 1 - new
+    return features | _bar_likeness(heard)
+
+
+def _bar_likeness(heard: Hearing) -> Features:
+    """The share of notes that two bars have in common, in three senses."""
+    notes, features = heard.notes, {}
+    bar, sound = notes.bar - notes.first_full_bar, notes.sound.astype(int)
+    own = (bar >= 0) & (bar < MOST_COMPARED_BARS) & heard.has_beats
+    place = notes.place_in_bar(48)
+    for name, what in (("rhythm", 0), ("notes", sound), ("steps", np.diff(sound, prepend=0))):
+        codes, column = np.unique((place + 48 * what)[own], return_inverse=True)
+        has = np.zeros((bar[own].max(initial=-1) + 1, len(codes)), np.float32)
+        has[bar[own], column] = 1
+        common, sizes = has @ has.T, has.sum(1)
+        alike = common / (sizes + sizes[:, None] - common).clip(1)
+        for apart in (1, 2, 3, 4, 6, 8):
+            features[f"same {name} {apart} bars later"] = mean(alike.diagonal(apart))
+        closest = np.tril(alike, -1).max(1, initial=0)[1:]
+        features |= spread(f"same {name} in an earlier bar", closest)
     return features
 
 

@@ -30,7 +30,7 @@ CHORDS = {
     "minor with a ninth": (0, 2, 3, 7),
 }
 # A row for each chord on each root.
-_TEMPLATES = unit_rows(
+CHORD_TEMPLATES = unit_rows(
     np.array(
         [
             np.isin((np.arange(12) - root) % 12, chord)
@@ -70,7 +70,7 @@ def harmony(heard: Hearing) -> Features:
     }
     for seconds in (0.5, 2):
         chroma = unit_rows(heard.chroma(seconds))
-        fits = chroma @ _TEMPLATES.T
+        fits = chroma @ CHORD_TEMPLATES.T
         kind, root = np.divmod(fits.argmax(1), 12)
         moves = np.diff(root) % 12
         features |= shares(f"chord in {seconds} s", kind, tuple(CHORDS))

@@ -13,6 +13,8 @@ LONGEST_SECONDS = 4
 
 
 class NoteTuple(Encoder):
+    steps_are_notes = True
+
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
         self.spec = Spec(width=len(self.columns) + 3, position="seconds")

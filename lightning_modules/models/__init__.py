@@ -1,1 +1,1 @@
-"""Models other than networks."""
+"""Fitted models of every kind: a network, a kernel or linear model, trees, and a blend."""

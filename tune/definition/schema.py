@@ -15,6 +15,8 @@ from lightning_modules.settings import RunSettings
 
 MAX_COMBINATIONS = 100_000
 MAX_MODELS = 2000
+MAX_FOLDS = 20
+MUSIC = ("drums", "pitched", "melodies")
 SHARED_SETTINGS = {"instrument", "grammar", "hop"}
 HEAT_SHARE = 0.25  # of a final run's steps
 
@@ -53,8 +55,17 @@ class Study(Settings):
     yardsticks: bool = True
     claims: list[Claim] = Field(default_factory=list)
 
+    choose_on: Literal["validation", "folds"] = "validation"
+    """`folds` makes `models` a contest: each is cross-validated, and then fitted to all folds."""
+    cv: int = Field(0, ge=0, le=MAX_FOLDS)
+    """So many new folds over all tracks, which leaves no test split."""
+    blend: int = Field(0, ge=0, le=100)
+    """How many of the first models a blend starts from."""
+    train_on_all: bool = False
+    score_test: bool = True
+
     finalists: int = Field(0, ge=0, le=100)
-    """Makes `models` a race: each gets one short heat, and this many go on to final runs."""
+    """Of a race, how many models go on from a short heat. Of a blend, the most members."""
     minutes: float | None = Field(None, gt=0)
     """About how long to train in all, on two cores. `steps` then acts as an upper limit."""
 
@@ -84,11 +95,20 @@ class Study(Settings):
             raise ValueError(
                 "a search tunes one model; remove `models`, `sweep` and any race, or use --trials 0"
             )
+        if self.trials and self.is_contest:
+            raise ValueError("a search goes by the validation split; use --trials 0 with folds")
+        if self.cv == 1:
+            raise ValueError("cross-validation needs two folds or more")
+        if not set(self.suited) <= {"", *MUSIC}:
+            raise ValueError(f"a model's `suits` is one of {', '.join(MUSIC)}")
+        if "" not in self.suited or (any(self.suited) and not self.is_contest):
+            raise ValueError("`suits` needs `choose_on: folds`, and a model that is for any music")
         if sum(map(_size, self.grids)) > MAX_MODELS:
             raise ValueError(f"the study has over {MAX_MODELS:,} models; narrow it")
         for grid in self.grids:
             for changes in combinations(grid):
-                changed(self.settings, changes)
+                if changed(self.settings, changes).model == "blend":
+                    raise ValueError("a blend is made of the other models; ask with `blend: 2`")
         if len(named := list(filter(None, self.titles))) > len(set(named)):
             raise ValueError("two models have the same name; change one")
         if shared := SHARED_SETTINGS & set(self.search).union(*self.grids):
@@ -100,7 +120,11 @@ class Study(Settings):
         """For each of `models`, the values that each changed setting takes."""
         return [
             self.sweep
-            | {k: v if isinstance(v, list) else [v] for k, v in model.items() if k != "name"}
+            | {
+                key: value if isinstance(value, list) else [value]
+                for key, value in model.items()
+                if key not in ("name", "suits")
+            }
             for model in self.models or [{}]
         ]
 
@@ -108,6 +132,32 @@ class Study(Settings):
     def titles(self) -> list[str]:
         """For each of `models`, the name that it gives itself, if any."""
         return [str(model.get("name") or "") for model in self.models or [{}]]
+
+    @property
+    def suited(self) -> list[str]:
+        """For each of `models`, the only kind of music that it is tried on, if any."""
+        return [str(model.get("suits") or "") for model in self.models or [{}]]
+
+    @property
+    def is_contest(self) -> bool:
+        return bool(self.choose_on == "folds" or self.blend or self.trains_on_all)
+
+    @property
+    def is_race(self) -> bool:
+        return bool(self.finalists) and not self.is_contest
+
+    @property
+    def trains_on_all(self) -> bool:
+        return self.train_on_all or bool(self.cv)
+
+    @property
+    def scores_test(self) -> bool:
+        return self.score_test and not self.cv
+
+    @property
+    def final_fits(self) -> int:
+        """Of a contest's model. One that has seen the test split can't be scored on it."""
+        return 1 + (self.trains_on_all and self.scores_test)
 
     @property
     def most_at_once(self) -> int:
@@ -133,6 +183,8 @@ class Study(Settings):
             "claims",
             "columns",
         }
+        if self.is_contest:  # its runs don't depend on each other, so a larger budget extends it
+            extensible |= {"models", "sweep", "minutes"}
         return digest([self.model_dump(exclude=extensible), data_fingerprint, code])
 
 

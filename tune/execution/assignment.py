@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from datamodules.corpus import Corpus
 from tune.definition.schema import Study
+from tune.planning.contest import Contest
 from tune.planning.plan import Plan
 from tune.storage.ledger import Ledger
 from tune.storage.stores import Places
@@ -21,4 +22,5 @@ class Assignment:
     def plan(self, ledger: Ledger) -> Plan:
         schemes = dict.fromkeys(self.study.folds)
         folds = tuple(fold for scheme in schemes for fold in self.corpus.folds(scheme))
-        return Plan(self.study, ledger.standing(), folds)
+        kind = Contest if self.study.is_contest else Plan
+        return kind(self.study, ledger.standing(), folds)

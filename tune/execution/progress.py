@@ -1,15 +1,13 @@
 """Progress on standard error: live bars in a terminal, and plain lines in a log."""
 
-import heapq
 import time
-from collections.abc import Iterable
 from typing import Any, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from encoders.text import counted
-from tune.planning.cost import Estimator
+from tune.planning.cost import Estimator, makespan
 from tune.planning.jobs import Job, Outcome
 from tune.planning.plan import Plan
 from tune.terminal import note
@@ -23,6 +21,7 @@ class StudyProgress:
         self.workers = workers
         self.total = plan.trial_count + len(plan.scoring_jobs())
         self._remaining = estimator.remaining(plan)
+        self._closing_seconds = estimator.closing_seconds()
         self._proviso = ""
         if plan.searching and not plan.heats:
             self._proviso = ", or more if the search picks a larger model"
@@ -102,7 +101,8 @@ class StudyProgress:
         """The time left, with estimates scaled by how this machine has kept up with them."""
         spent, expected = (5 + sum(pace[part] for pace in self._pace.values()) for part in (0, 1))
         work = [seconds * (1 - shares.get(key, 0)) for key, seconds in self._remaining.items()]
-        return _makespan(sorted(work, reverse=True), self.workers) * spent / expected
+        seconds = makespan(sorted(work, reverse=True), self.workers) + self._closing_seconds
+        return seconds * spent / expected
 
 
 def duration(seconds: float) -> str:
@@ -111,15 +111,10 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def _makespan(jobs: Iterable[float], workers: int) -> float:
-    free_at = [0.0] * workers
-    for seconds in jobs:
-        heapq.heapreplace(free_at, free_at[0] + seconds)
-    return max(free_at)
-
-
 def _describe(job: Job, outcome: Outcome) -> str:
     if outcome.state == "failed":
         return f"{job.name} failed: {outcome.reason}"
+    if job.folds or job.members:
+        return f"{job.name}: F1 on folds {outcome.f1:.3f}"
     pruned = ", pruned" if outcome.state == "pruned" else ""
     return f"{job.name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}{pruned}"

@@ -1,53 +1,54 @@
 """One job, from its settings to its scores and artifacts in MLflow."""
 
-import time
+import json
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict
-from functools import lru_cache, partial
+from dataclasses import asdict, replace
+from functools import cached_property
 
 import numpy as np
 import torch
 
-from datamodules.batching.batches import EncodedTracks
 from datamodules.corpus import Corpus
-from datamodules.window_datamodule import WindowDataModule, encode_corpus
-from encoders.settings import EncoderSettings
-from lightning_modules.calibration import fit_temperature
-from lightning_modules.fit import Check, DivergedError, fit
-from lightning_modules.inference import predict_windows
-from lightning_modules.models.yardsticks import predict_with_yardstick
-from lightning_modules.networks.network import BODIES, Network
+from datamodules.likeness.signatures import signatures
+from encoders.notes import Notes
+from lightning_modules.calibration import fit_temperature, tempered
+from lightning_modules.fit import Check, DivergedError
+from lightning_modules.models.blend import Blend
+from lightning_modules.models.model import Model
 from lightning_modules.saved_model import Description, SavedModel
-from tune.planning.jobs import HELD_OUT, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
+from tune.definition.schema import Study
+from tune.execution.blending import blend_runs
+from tune.execution.training import Trained, Training
+from tune.planning.jobs import HELD_OUT, MEMBERS_TAG, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.planning.search import Pruner
 from tune.report.confusion import confusion_files
 from tune.scoring.metrics import run_scores
 from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
+from tune.scoring.stored_runs import StoredRuns
 from tune.storage.artifacts import seal, write_artifacts
 from tune.storage.stores import Stores
 from tune.storage.tracking import TrackedRun
 
+OnStep = Callable[[float], None]
+
 
 class Runner:
-    """Runs jobs on one corpus, keeping its latest encoding for the next job."""
+    """Runs one study's jobs."""
 
-    def __init__(self, stores: Stores, corpus: Corpus, notice: str, gpu: int | None) -> None:
+    def __init__(self, stores: Stores, corpus: Corpus, study: Study, gpu: int | None) -> None:
         self.stores = stores
         self.corpus = corpus
-        self.notice = notice
-        self.gpu = gpu
-        self._encoded: Callable[[EncoderSettings], EncodedTracks] = lru_cache(1)(
-            lambda settings: encode_corpus(corpus, settings)
-        )
+        self.study = study
+        self.training = Training(corpus, gpu)
 
-    def run(
-        self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
-    ) -> Outcome:
+    def run(self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: OnStep) -> Outcome:
         try:
-            if job.yardstick:
-                return self._run_yardstick(job, run)
-            return self._run_network(job, run, pruner, on_step)
+            if job.settings.model == "blend":
+                return self._blend(job, run)
+            if job.folds:
+                return self._cross_validate(job, run, on_step)
+            return self._train_once(job, run, pruner, on_step)
         except DivergedError as error:
             return Outcome("failed", run.id, reason=str(error))
         except (MemoryError, RuntimeError) as error:
@@ -57,109 +58,142 @@ class Runner:
                 return Outcome("failed", run.id, reason=OUT_OF_MEMORY)
             raise
 
-    def _run_network(
-        self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: Callable[[float], None]
+    def _train_once(
+        self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: OnStep
     ) -> Outcome:
-        settings, corpus = job.settings, self.corpus
-        bucket_size = BODIES[settings.network].bucket_size if self.gpu is None else _one_bucket
-        data = WindowDataModule(
-            corpus, settings, job.seed, self._encoded(settings.of_encoder()), bucket_size, job.fold
-        )
-        torch.manual_seed(job.seed)
-        network = Network(data.spec, settings, len(corpus.classes))
-        device = "cpu" if self.gpu is None else torch.cuda.get_device_name(self.gpu)
-        run.log(
-            params={"parameters": network.parameter_count, "windows": len(data.windows["train"])},
-            tags={"device": device},
-        )
-        pruned = False
+        tracks, pruned = self.corpus.splits(job.fold), False
 
         def should_stop(check: Check) -> bool:
             nonlocal pruned
             curves = {k: v for k, v in asdict(check).items() if k != "step" and v is not None}
             run.log({f"curve/{name}": value for name, value in curves.items()}, check.step)
-            unfinished = check.step < settings.steps
+            unfinished = check.step < job.settings.steps
             pruned = bool(pruner and pruner.should_prune(check.validation_f1) and unfinished)
             return pruned
 
-        started = time.perf_counter()
-        checks = fit(network, data, settings, on_step, should_stop, self.gpu, blind=bool(job.fold))
-        effort = {
-            "training_seconds": time.perf_counter() - started,
-            "windows_trained": checks[-1].step * settings.batch_size,
-            "parameters": network.parameter_count,
-            "data_fraction": settings.data_fraction,
-        }
-        run.log(effort)
-        network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
-        if settings.calibrate and job.phase == "final":
-            windows = data.windows["validation"]
-            probabilities = predict_windows(network, data.encoded, windows)
-            tracks = windows["track"]
-            network.temperature.fill_(fit_temperature(probabilities, corpus.labels[tracks], tracks))
-        write_artifacts(self.stores, run.id, {MODEL_FILE: self._saved(network, job).to_bytes()})
-        seal(self.stores, run.id, MODEL_FILE)
-        scored = {split: data.windows[split] for split in _scored_splits(job)}
-        score = self._score(job, run, scored, partial(predict_windows, network, data.encoded))
-        curve = tuple(check.validation_f1 for check in checks)
-        return Outcome("pruned" if pruned else "complete", run.id, score, curve)
+        validation = tracks["validation"]
+        trained = self.training.train(job, tracks["train"], on_step, validation, should_stop)
+        split = HELD_OUT if job.fold else "validation"
+        parts = [self._predict(job, trained, split, validation)]
+        if job.phase == "final":
+            parts = [_calibrate(job, trained, parts[0])]
+        if not job.fold and job.phase != "search" and self.study.scores_test:
+            parts.append(self._predict(job, trained, "test", tracks["test"]))
+        self._keep(job, run, trained)
+        score = self._score(run, Predictions.join(parts))[f"{split}_f1"]
+        return Outcome("pruned" if pruned else "complete", run.id, score, trained.curve)
 
-    def _saved(self, network: Network, job: Job) -> SavedModel:
-        seen = [track.notes for track in self.corpus.tracks if track.split != "test"]
-        metres = Counter(str(metre) for notes in seen for metre in notes.metres)
-        description = Description(
-            settings=job.settings,
-            classes=self.corpus.classes,
-            trained_on=self.corpus.name,
-            metres=tuple(metre for metre, _ in metres.most_common()),
-            notice=self.notice,
+    def _cross_validate(self, job: Job, run: TrackedRun, on_step: OnStep) -> Outcome:
+        """A model for each fold, then one of all the folds' tracks. Only the last is kept."""
+        corpus, study = self.corpus, self.study
+        fits = iter(range(count := len(job.folds) + study.final_fits))
+
+        def train(tracks: np.ndarray) -> Trained:
+            done = next(fits)
+            on_step(done / count)
+            return self.training.train(job, tracks, lambda share: on_step((done + share) / count))
+
+        splits, test = [corpus.splits(fold) for fold in job.folds], corpus.split("test")
+        held_out = Predictions.join(
+            [self._predict(job, train(own["train"]), HELD_OUT, own["validation"]) for own in splits]
         )
-        digests = frozenset(notes.digest for notes in seen)
-        return SavedModel(network, description, digests, self.corpus.seen_signatures)
+        parts = []
+        if study.scores_test:
+            trained = train(np.setdiff1d(np.arange(len(corpus.tracks)), test))
+            _calibrate(job, trained, held_out)
+            parts.append(self._predict(job, trained, "test", test))
+        if study.trains_on_all or not study.scores_test:
+            trained = train(self._seen_tracks)
+        parts.insert(0, _calibrate(job, trained, held_out).by_track())
+        self._keep(job, run, trained)
+        return Outcome("complete", run.id, self._track_f1(run, Predictions.join(parts)))
 
-    def _run_yardstick(self, job: Job, run: TrackedRun) -> Outcome:
-        corpus, settings, tracks = self.corpus, job.settings, self.corpus.splits(job.fold)
-        train = corpus.windows(settings.bars, tracks["train"], settings.hop)
-        scored = {s: corpus.scored_windows(settings, tracks[s]) for s in _scored_splits(job)}
-        predict = partial(
-            predict_with_yardstick, job.yardstick, corpus, train, sees_tempo=settings.tempo
-        )
-        return Outcome("complete", run.id, self._score(job, run, scored, predict))
+    def _blend(self, job: Job, run: TrackedRun) -> Outcome:
+        if not job.members:
+            return Outcome("failed", run.id, reason="every model that it could blend has failed")
+        runs = StoredRuns(self.stores)
+        blend, predictions, weights = blend_runs(job.members, self.study, self.corpus, runs)
+        run.log(tags={MEMBERS_TAG: json.dumps(weights)})
+        tracks = len(self._seen_tracks)
+        self._keep(job, run, Trained(blend, np.asarray, tracks, tracks))
+        return Outcome("complete", run.id, self._track_f1(run, predictions))
 
-    def _score(
-        self,
-        job: Job,
-        run: TrackedRun,
-        scored: dict[str, np.ndarray],
-        predict: Callable[[np.ndarray], np.ndarray],
-    ) -> float:
-        """Log the scores and predictions, and return the F1 of the validation or held-out part."""
-        corpus, windows = self.corpus, np.concatenate(list(scored.values()))
-        splits = [HELD_OUT] if job.fold else list(scored)
+    def _predict(self, job: Job, trained: Trained, split: str, tracks: np.ndarray) -> Predictions:
+        corpus, windows = self.corpus, self.corpus.scored_windows(job.settings, tracks)
         by_drummer = job.fold and job.fold[0] == "drummer"
         clusters = [t.source if by_drummer else t.cluster or t.name for t in corpus.tracks]
-        predictions = Predictions(
+        return Predictions(
             corpus.classes,
-            np.repeat(splits, [len(part) for part in scored.values()]),
+            np.full(len(windows), split),
             np.array([track.name for track in corpus.tracks])[windows["track"]],
             np.array(clusters)[windows["track"]],
             windows["first_bar"],
             corpus.labels[windows["track"]],
-            predict(windows),
+            trained.predict(windows),
         )
+
+    def _keep(self, job: Job, run: TrackedRun, trained: Trained) -> None:
+        """Log what the model cost, and save it."""
+        if job.yardstick or trained.model is None:
+            return
+        gpu, parameters = self.training.gpu, trained.model.parameter_count
+        on_gpu = gpu is not None and job.settings.model == "network"
+        run.log(
+            {
+                "training_seconds": trained.seconds,
+                "windows_trained": trained.windows_trained,
+                "parameters": parameters,
+                "data_fraction": job.settings.data_fraction,
+            },
+            params={"parameters": parameters, "windows": trained.windows},
+            tags={"device": torch.cuda.get_device_name(gpu) if on_gpu else "cpu"},
+        )
+        write_artifacts(self.stores, run.id, {MODEL_FILE: self._saved(trained.model, job)})
+        seal(self.stores, run.id, MODEL_FILE)
+
+    def _saved(self, model: Model, job: Job) -> bytes:
+        metres = Counter(str(metre) for notes in self._seen for metre in notes.metres)
+        description = Description(
+            settings=job.settings,
+            members=model.settings if isinstance(model, Blend) else (),
+            classes=self.corpus.classes,
+            trained_on=self.corpus.name,
+            metres=tuple(metre for metre, _ in metres.most_common()),
+            notice=self.study.notice,
+        )
+        return SavedModel(model, description, *self._marks_of_seen).to_bytes()
+
+    @cached_property
+    def _seen_tracks(self) -> np.ndarray:
+        everything = self.study.trains_on_all
+        return np.flatnonzero([everything or t.split != "test" for t in self.corpus.tracks])
+
+    @property
+    def _seen(self) -> list[Notes]:
+        return self.corpus.notes_of(self._seen_tracks)
+
+    @cached_property
+    def _marks_of_seen(self) -> tuple[frozenset[int], np.ndarray]:
+        return frozenset(notes.digest for notes in self._seen), signatures(self._seen)
+
+    def _track_f1(self, run: TrackedRun, predictions: Predictions) -> float:
+        return self._score(run, predictions)[f"{HELD_OUT}_track_f1"]
+
+    def _score(self, run: TrackedRun, predictions: Predictions) -> dict[str, float]:
+        """Log the scores and the predictions."""
         scores = run_scores(predictions)
         run.log(scores)
         run.client.log_table(run.id, predictions.to_table(), PREDICTIONS_FILE)
         seal(self.stores, run.id, PREDICTIONS_FILE)
-        write_artifacts(self.stores, run.id, confusion_files(predictions, splits))
-        return scores[f"{splits[0]}_f1"]
+        write_artifacts(self.stores, run.id, confusion_files(predictions))
+        return scores
 
 
-def _scored_splits(job: Job) -> list[str]:
-    """Only final runs see the test split."""
-    return ["validation"] if job.fold or job.phase == "search" else ["validation", "test"]
-
-
-def _one_bucket(batch_size: int, length: float) -> int:
-    """On a GPU, padding costs less than launching each group's kernels."""
-    return batch_size
+def _calibrate(job: Job, trained: Trained, unseen: Predictions) -> Predictions:
+    """If the job asks for it, set a network's temperature from these, and give them at it."""
+    if not (job.settings.calibrate and job.settings.model == "network") or job.yardstick:
+        return unseen
+    tracks = np.unique(unseen.track, return_inverse=True)[1]
+    temperature = fit_temperature(unseen.probabilities, unseen.label, tracks)
+    trained.set_temperature(temperature)
+    return replace(unseen, probabilities=tempered(unseen.probabilities, temperature))

@@ -14,7 +14,7 @@ from tune.definition.schema import digest
 from tune.execution.assignment import Assignment
 from tune.execution.runner import Runner
 from tune.planning import search
-from tune.planning.jobs import OUT_OF_MEMORY, Job, Outcome
+from tune.planning.jobs import OUT_OF_MEMORY, WINDOW_SETTINGS, Job, Outcome
 from tune.planning.plan import Plan
 from tune.storage.ledger import Ledger
 from tune.storage.recovery import close_dead
@@ -43,7 +43,7 @@ class Worker:
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
         gpus = torch.cuda.device_count()
         self.runner = Runner(
-            self.stores, assignment.corpus, self.study.notice, number % gpus if gpus else None
+            self.stores, assignment.corpus, self.study, number % gpus if gpus else None
         )
         # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
         self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
@@ -72,12 +72,12 @@ class Worker:
     def _attempt(self, job: Job, lock: str, plan: Plan) -> None:
         command_id, settings = self.assignment.command_id, job.settings
         self.tell(job=job.key, name=job.name, share_done=0)
-        tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.network}"}
+        tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.kind}"}
         run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
         trial_id = self.ledger.start(
             job, search.distributions(self.study), run.id, lock, command_id
         )
-        params = settings.model_dump(include={"bars", "tempo"} if job.yardstick else None)
+        params = settings.model_dump(include=WINDOW_SETTINGS if job.yardstick else None)
         if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
             params["grammar"] = digest(settings.grammar)
         fold = {"fold": f"{job.fold[1] + 1} by {job.fold[0]}"} if job.fold else {}

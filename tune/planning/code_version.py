@@ -12,7 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 _TRAINING = (
     *("encoders", "datamodules", "lightning_modules"),
-    *("tune/planning/plan.py", "tune/planning/search.py", "tune/execution/runner.py"),
+    *(f"tune/planning/{name}.py" for name in ("plan", "contest", "search")),
+    *(f"tune/execution/{name}.py" for name in ("runner", "training", "blending")),
 )
 # These decide the corpus, which has a fingerprint of its own, or only describe it.
 _NOT_TRAINING = {"reading", "loading", "builtin", "likeness", "splitting", "inspection"}

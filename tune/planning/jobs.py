@@ -12,6 +12,9 @@ Phase = Literal["search", "final", "fold", "yardstick"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 
 MODEL_FILE = "model.safetensors"
+WINDOW_SETTINGS = {"window", "bars", "notes", "tempo"}
+"""All that is said of a yardstick."""
+MEMBERS_TAG = "members"
 
 # These folds are always trained and scored on four bars, so that all studies can be compared.
 FOLD_BARS = {"take": 4, "drummer": 4}
@@ -33,9 +36,13 @@ class Job:
     """What a search trial chose."""
     fold: Fold | None = None
     yardstick: str = ""
-    """If set, this is trained in place of a network, and of the settings few count."""
+    """Its name, if this is one."""
     model: str = ""
     """The name of the model that it scores."""
+    folds: tuple[Fold, ...] = ()
+    """If set, the one run is cross-validated on these, and then trained on all of them."""
+    members: dict[str, str] = field(default_factory=dict)
+    """For a blend, the run of each model that it may take."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Outcome:
     state: Literal["complete", "pruned", "failed"]
     run_id: str
     f1: float | None = None
-    """On the validation split, or on a fold's held-out part."""
+    """On the validation split, or on held-out tracks."""
     curve: tuple[float, ...] = ()
     reason: str = ""
 

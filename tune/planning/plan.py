@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from statistics import fmean
@@ -10,7 +10,13 @@ from statistics import fmean
 from datamodules.corpus import Fold
 from encoders.errors import InputError
 from lightning_modules.settings import RunSettings
-from tune.definition.models import StudyModel, Yardstick, study_models, yardsticks
+from tune.definition.models import (
+    StudyModel,
+    Yardstick,
+    on_half_of_the_tracks,
+    study_models,
+    yardsticks,
+)
 from tune.definition.schema import HEAT_SHARE, Study, changed
 from tune.planning import search
 from tune.planning.jobs import FOLD_BARS, Job, Phase, Standing, settings_key
@@ -89,10 +95,7 @@ class Plan:
         heats = {job.model: self._mean_f1([job]) for job in self.heats}
         finalists = sorted(self._unfolded, key=lambda m: -heats[m.name])[: self.study.finalists]
         finalists.sort(key=lambda m: -self._mean_f1([j for j in self.jobs_of(m) if not j.fold]))
-        best = finalists[0]
-        half = {"data_fraction": best.settings.data_fraction / 2, "fraction_of": "tracks"}
-        details = (*best.details, "half of the tracks")
-        return [*finalists, replace(best, details=details, settings=changed(best.settings, half))]
+        return [*finalists, on_half_of_the_tracks(finalists[0])]
 
     def yardsticks(self) -> list[Yardstick]:
         return yardsticks(self.study, self._unfolded)
@@ -115,7 +118,7 @@ class Plan:
             shared_key = "-".join(
                 map(str, [yardstick or "run", settings_key(settings), *(fold or ())])
             )
-            for seed in range(1 if yardstick else self.study.seeds):
+            for seed in range(self.study.seeds if model.has_seeds else 1):
                 name = self._run_name(model, place if yardstick else [*place, f"seed {seed}"])
                 key = f"{shared_key}-seed-{seed}"
                 jobs.append(Job(phase, key, name, settings, seed, {}, fold, yardstick, model.name))
@@ -159,5 +162,6 @@ class Plan:
 def _for_fold(settings: RunSettings, fold: Fold | None) -> RunSettings:
     if fold is None:
         return settings
-    bars = FOLD_BARS.get(fold[0], settings.bars)
-    return changed(settings, {"bars": bars, "hop": min(settings.hop, bars), "every_bar": True})
+    if bars := FOLD_BARS.get(fold[0]):
+        settings = changed(settings, {"window": "bars", "bars": bars})
+    return changed(settings, {"hop": min(settings.hop, settings.bars), "every_bar": True})

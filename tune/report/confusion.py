@@ -15,7 +15,7 @@ MAX_NAMED_CLASSES = 40
 LONGEST_NAME = 20
 
 
-def confusion_files(predictions: Predictions, splits: Sequence[str]) -> dict[str, bytes]:
+def confusion_files(predictions: Predictions) -> dict[str, bytes]:
     """A run's artifacts: a picture with a panel per split, and its key if it needs one."""
     key, classes = Key(), predictions.classes
     with rc_context(STYLE):
@@ -23,7 +23,7 @@ def confusion_files(predictions: Predictions, splits: Sequence[str]) -> dict[str
             as_png(
                 confusion_panel(predictions.of_split(s).confusion(), classes, f"{s} windows", key)
             )
-            for s in splits
+            for s in dict.fromkeys(predictions.split)
         ]
     files = {"confusion.png": joined(pictures), "key.txt": "\n".join(key.lines).encode()}
     return {name: content for name, content in files.items() if content}

@@ -12,7 +12,9 @@ _CSV_FACTS = ("encoder", "network", "parameters", "data_fraction", "windows_trai
 
 
 def as_text(results: Results) -> str:
-    table = score_table(results, with_intervals=["test_f1"])
+    table = score_table(
+        results, with_intervals=["test_accuracy" if results.cross_validation else "test_f1"]
+    )
     lines = [legend(results), "", *results.recommendation]
     return "\n\n".join(
         [

@@ -12,7 +12,7 @@ from tune.report.lettering import Key
 from tune.report.panels import new_panel
 from tune.scoring.metrics import METRICS
 from tune.scoring.predictions import Predictions
-from tune.scoring.results import NetworkResult, Results
+from tune.scoring.results import Results, TrainedResult
 
 COLOURS = colormaps["tab10"](range(10))
 YARDSTICK = "#777777"
@@ -26,9 +26,8 @@ def score_panels(results: Results, key: Key) -> Iterator[Axes]:
         axes = new_panel(METRICS[metric].heading, 0.8 + 0.22 * len(models))
         for row, model in enumerate(models):
             if score := model.scores.get(metric):
-                is_network = isinstance(model, NetworkResult)
-                colour = COLOURS[0] if is_network else YARDSTICK
-                face = colour if getattr(model, "converged", True) else "white"
+                colour = COLOURS[0] if isinstance(model, TrainedResult) else YARDSTICK
+                face = colour if getattr(model, "converged", None) is not False else "white"
                 axes.plot(score.interval, [row, row], color=colour)
                 axes.plot(score.mean, row, "o", color=colour, markerfacecolor=face)
         axes.set_yticks(range(len(models)), [key.label(m.name, LONGEST_ROW_NAME) for m in models])

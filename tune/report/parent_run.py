@@ -32,11 +32,11 @@ def log_results(stores: Stores, parent: TrackedRun, study: Study, results: Resul
     first = results.first
     # Tags and not parameters, which could not change when more trials or seeds pick another model.
     shown = dict.fromkeys(["encoder", "network", *results.varied_settings])
-    tags = {f"chosen.{name}": first.all_settings[name] for name in shown}
+    tags = {f"chosen.{name}": first.all_settings[name] for name in shown if first.uses(name)}
     note = "\n\n".join(map(_as_markdown, [*conclusion(results), study.description]))
     tags |= {"model": first.name, NOTE_TAG: note[:MAX_TAG_LENGTH], RESULTS_TAG: time.time()}
     # Each command logs at a later step, so that MLflow shows the latest results.
-    step = len(parent.client.get_metric_history(parent.id, "test_f1"))
+    step = len(parent.client.get_metric_history(parent.id, "parameters"))
     means = {name: score.mean for name, score in first.scores.items()}
     parent.log(means | {"parameters": first.parameters}, step, tags=tags)
 

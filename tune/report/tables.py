@@ -9,7 +9,7 @@ from tune.planning.jobs import FOLD_BARS
 from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import METRICS
 from tune.scoring.predictions import Predictions
-from tune.scoring.results import ModelResult, NetworkResult, Results
+from tune.scoring.results import ModelResult, Results, TrainedResult
 
 UNCONVERGED = "†"
 MISJUDGED_TRACKS = 10
@@ -19,11 +19,11 @@ def legend(results: Results) -> str:
     over = "groups of tracks and seeds" if results.version > 1 else "tracks alone, as in 0.1.0"
     text = f"Mean ± deviation over seeds [95% interval over {over}]. F1 is macro F1."
     has_fixed_folds = any(METRICS[name].tracks in FOLD_BARS for name in results.metrics)
-    if has_fixed_folds and any(
-        m.settings["bars"] not in FOLD_BARS.values() for m in results.results
-    ):
+    if results.cross_validation:
+        text += f" All scores are by track, and there are {results.cross_validation.folds} folds."
+    elif has_fixed_folds and any(window_text(model) != "4" for model in results.results):
         text += " Folds by take or drummer always have windows of four bars."
-    if all(model.converged for model in results.results):
+    if all(model.converged is not False for model in results.results):
         return text
     return f"{text} {UNCONVERGED} had not converged."
 
@@ -32,7 +32,7 @@ def score_table(results: Results, with_intervals: Collection[str] = METRICS) -> 
     return DataFrame(
         {
             "model": marked_name(model),
-            "bars": str(model.settings["bars"]),
+            "bars": window_text(model),
             "parameters": parameters_text(model),
         }
         | {
@@ -64,7 +64,10 @@ def recipe_table(results: Results) -> DataFrame:
     for model in results.results:
         runs = len(model.run_ids)
         row = {"model": model.name}
-        row |= {name: str(model.all_settings[name]) for name in results.varied_settings}
+        row |= {
+            name: str(model.all_settings[name]) if model.uses(name) else ""
+            for name in results.varied_settings
+        }
         row["windows a run"] = f"{model.windows_trained // runs:,}"
         if model.passes is not None:
             row["passes over the data"] = f"{model.passes:.1f}"
@@ -100,6 +103,13 @@ def heat_table(results: Results) -> DataFrame:
     )
 
 
+def not_judged_table(results: Results) -> DataFrame:
+    return DataFrame(
+        {"model": name, "minutes of one core": f"{minutes:.1f}"}
+        for name, minutes in results.not_judged.items()
+    )
+
+
 def misjudged_table(predictions: Predictions) -> DataFrame:
     """The tracks with the largest share of wrong windows, over all seeds."""
     tracks = predictions.by_track()
@@ -124,12 +134,20 @@ def misjudged_table(predictions: Predictions) -> DataFrame:
 
 
 def marked_name(model: ModelResult) -> str:
-    is_unconverged = isinstance(model, NetworkResult) and not model.converged
+    is_unconverged = isinstance(model, TrainedResult) and model.converged is False
     return f"{model.name} {UNCONVERGED}" if is_unconverged else model.name
 
 
+def window_text(model: ModelResult) -> str:
+    """For a column of bars."""
+    window = model.settings.get("window", "bars")
+    if window == "notes":
+        return f"{model.settings['notes']} notes"
+    return "all" if window == "track" else str(model.settings["bars"])
+
+
 def parameters_text(model: ModelResult) -> str:
-    return f"{model.parameters:,}" if isinstance(model, NetworkResult) else ""
+    return f"{model.parameters:,}" if isinstance(model, TrainedResult) else ""
 
 
 def score_text(score: Summary | None, with_interval: bool = True) -> str:

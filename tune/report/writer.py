@@ -12,14 +12,16 @@ from pandas import DataFrame
 
 from datamodules.inspection.wording import sections, warnings
 from tune.plain_text import inert
+from tune.planning.jobs import HELD_OUT
 from tune.report import exports, figures, panels, tables
 from tune.report.confusion import confusion_panel
 from tune.report.folder import write_folder
 from tune.report.lettering import Key
+from tune.report.methods import methods
 from tune.scoring import recommendation
 from tune.scoring.metrics import METRICS
 from tune.scoring.predictions import Predictions
-from tune.scoring.results import NetworkResult, Results
+from tune.scoring.results import Results, TrainedResult
 from tune.scoring.stored_runs import StoredRuns
 
 PAGE = "index.html"
@@ -44,24 +46,33 @@ def draw_report(results: Results, runs: StoredRuns) -> dict[str, bytes]:
         "table.tex": exports.as_latex(results),
         **_track_probabilities(results, runs),
     }
+    if results.cross_validation:
+        texts["methods.txt"] = methods(results) + "\n"
     if key.lines:
         texts["key.txt"] = "\n".join(key.lines)
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     return files | {f"{name}.png": panels.joined(own) for name, own in pictures.items()}
 
 
-def _all_seeds(model: NetworkResult, runs: StoredRuns) -> Predictions:
+def _all_seeds(model: TrainedResult, runs: StoredRuns) -> Predictions:
     return Predictions.join([runs.predictions(run_id) for run_id in model.run_ids])
+
+
+def _shown_split(results: Results) -> str:
+    if results.cross_validation:
+        return HELD_OUT
+    return "test" if "test_f1" in results.metrics else "validation"
 
 
 def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable[Axes]]:
     """Panels are drawn as they are asked for, so that few are in memory."""
-    shown = results.results
+    shown = results.results[:1] if results.cross_validation else results.results
     if results.sweep:
         ends = [points[-1] for points in results.series.values()]
         shown = [results.first, *(model for model in ends if model is not results.first)]
     metric = "validation_auc" if "validation_auc" in results.metrics else "validation_f1"
-    tests = {model.name: _all_seeds(model, runs).of_split("test") for model in shown}
+    split = _shown_split(results)
+    tests = {model.name: _all_seeds(model, runs).of_split(split) for model in shown}
     return {
         "sweep": figures.sweep_panels(results, key) if results.sweep else [],
         "scores": [] if results.sweep else figures.score_panels(results, key),
@@ -71,6 +82,7 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
                 key.label(model.name), [runs.curve(run, metric) for run in model.run_ids], metric
             )
             for model in shown
+            if model.converged is not None
         ),
         "confusion": (
             confusion_panel(test.confusion(), test.classes, key.label(name), key)
@@ -107,6 +119,9 @@ def _page(results: Results, first: Predictions, pictures: dict[str, list[bytes]]
         claims=tables.claim_table(results),
         recipes=tables.recipe_table(results),
         trials=tables.trial_table(results),
+        not_judged=tables.not_judged_table(results),
+        methods=methods(results),
+        split=_shown_split(results).replace("_", "-").capitalize(),
         heats=tables.heat_table(results),
         sources=tables.source_table(results),
         misjudged=tables.misjudged_table(first),

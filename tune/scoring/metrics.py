@@ -56,6 +56,10 @@ def _weighted_f1(guesses: np.ndarray, labels: np.ndarray, weights: np.ndarray) -
     return np.nanmean(f1_of_counts(*(weights @ count.astype(float) for count in counts)), 1)
 
 
+def _weighted_accuracy(guesses: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ guesses[np.arange(len(labels)), labels] / weights.sum(1)
+
+
 def _weighted_auc(ranks: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
     order = np.argsort(ranks)
     ties = np.flatnonzero(np.diff(ranks[order], prepend=-1))
@@ -69,7 +73,8 @@ def _weighted_auc(ranks: np.ndarray, labels: np.ndarray, weights: np.ndarray) ->
 F1 = Measure("f1", "macro F1 by window", _window_guesses, _weighted_f1)
 TRACK_F1 = Measure("track_f1", "macro F1 by track", _track_guesses, _weighted_f1)
 AUC = Measure("auc", "AUC by track", _second_class_ranks, _weighted_auc, 0.5, True)
-MEASURES = (F1, TRACK_F1, AUC)
+ACCURACY = Measure("accuracy", "accuracy by track", _track_guesses, _weighted_accuracy)
+MEASURES = (F1, TRACK_F1, ACCURACY, AUC)
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,9 @@ class Metric:
 METRICS = {
     "validation_f1": Metric("validation F1", F1, "validation"),
     "validation_track_f1": Metric("validation F1 by track", TRACK_F1, "validation"),
+    "cv_accuracy": Metric("accuracy on folds", ACCURACY, "take"),
+    "cv_track_f1": Metric("F1 on folds, by track", TRACK_F1, "take"),
+    "test_accuracy": Metric("test accuracy", ACCURACY, "test"),
     "test_f1": Metric("test F1", F1, "test"),
     "test_track_f1": Metric("test F1 by track", TRACK_F1, "test"),
     "cv_f1": Metric("F1 on folds by take", F1, "take"),
@@ -94,6 +102,7 @@ METRICS = {
 }
 DECIDING_BY_TRACK = "validation_track_f1"
 """A study has this only if its models' windows differ in length."""
+DECIDING_A_CONTEST = "cv_track_f1"
 DECIDING = (
     *("cv_f1", "generator_auc", "generator_f1", "drummer_f1"),
     *(DECIDING_BY_TRACK, "validation_f1"),

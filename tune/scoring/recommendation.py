@@ -6,9 +6,10 @@ from itertools import islice
 
 from datamodules.inspection.wording import warnings
 from encoders.text import counted
-from tune.scoring.intervals import Verdict
+from tune.planning.cost import REFERENCE_CORES
+from tune.scoring.intervals import Difference, Verdict
 from tune.scoring.metrics import METRICS
-from tune.scoring.results import ModelResult, NetworkResult, Results
+from tune.scoring.results import CrossValidation, ModelResult, Results, TrainedResult
 
 SMALL_GAIN = 0.03
 LISTED_MODELS = 4
@@ -48,14 +49,19 @@ def conclusion(results: Results) -> list[str]:
             f"{name} {first.all_settings[name]}" for name in results.trials[0].choice
         )
         lines.append(f"The search chose {choice}.")
-    lines += [*_relations(rivals, metric), *_relations(yardsticks, metric)]
+    if results.cross_validation:
+        lines += [*_relations(yardsticks, metric), *_of_contest(results, results.cross_validation)]
+    else:
+        lines += [*_relations(rivals, metric), *_relations(yardsticks, metric)]
     if len(results.heats) > len(rivals) + 1:
         lines.append(
             f"The rest of the {len(results.heats)} models dropped out after one short run. That "
             "favours fast learners; a larger budget, such as --set minutes=30, gives others a "
             "chance."
         )
-    lines += [_more_data(half, metric) for half in halves]
+    lines += [
+        _more_data(half.minus_first[metric], f"its {METRICS[metric].heading}") for half in halves
+    ]
     lines += [f"{c.claim} ({c.model} against {c.beats}): {c.verdict}." for c in results.claims]
     lines += [
         f"{name} failed: {why}." for name, why in islice(results.failed.items(), LISTED_MODELS)
@@ -68,15 +74,21 @@ def conclusion(results: Results) -> list[str]:
     return lines
 
 
-def _choice(results: Results, rivals: list[NetworkResult]) -> str:
+def _choice(results: Results, rivals: list[TrainedResult]) -> str:
     first, metric = results.first, results.chosen_by
-    heading, score, test = METRICS[metric].heading, first.scores[metric], first.scores["test_f1"]
+    heading, score = METRICS[metric].heading, first.scores[metric]
     best = max([first, *rivals], key=lambda model: model.scores[metric].mean)
-    if not rivals:
-        choice = f"The {heading} of {first.name} is {score.mean:.2f}."
-    elif best is first:
+    if first.members:
+        members = " and ".join(f"{name} ({weight:.2f})" for name, weight in first.members.items())
         choice = (
-            f"Use {first.name}. Of the {'finalists' if results.heats else 'networks'} it has the "
+            f"Use the blend of {members}. On the folds, each blended without its own labels, its "
+            f"accuracy is {first.scores['cv_accuracy'].mean:.2f} and its F1 {score.mean:.2f}."
+        )
+    elif not rivals:
+        choice = f"The {heading} of {first.name} is {score.mean:.2f}."
+    elif best is first or results.cross_validation:
+        choice = (
+            f"Use {first.name}. Of the {'finalists' if results.heats else 'models'} it has the "
             f"best {heading}, {score.mean:.2f}, which is on the high side, as any winner's is."
         )
     else:  # format 1 keeps the order of the study's file
@@ -85,26 +97,55 @@ def _choice(results: Results, rivals: list[NetworkResult]) -> str:
             f"{best.scores[metric].mean:.2f}. The rest is about the study's first model, "
             f"{first.name}, which has {score.mean:.2f}."
         )
-    low, high = test.interval
-    return (
-        f"{choice} On the test tracks, which chose nothing, its F1 is {test.mean:.2f} "
-        f"(95% interval {low:.2f} to {high:.2f})."
-    )
+    shown = {"accuracy": "test_accuracy"} if results.cross_validation else {}
+    tests = [
+        "its {} is {:.2f} (95% interval {:.2f} to {:.2f})".format(words, own.mean, *own.interval)
+        for words, name in (shown | {"F1": "test_track_f1" if shown else "test_f1"}).items()
+        if (own := first.scores.get(name))
+    ]
+    if tests:
+        choice += f" On the test tracks, which chose nothing, {' and '.join(tests)}."
+    return choice
+
+
+def _of_contest(results: Results, folds: CrossValidation) -> Iterator[str]:
+    best, *others = (model for model in results.results if not model.members)
+    if others:
+        score = best.scores[results.chosen_by].mean
+        yield f"The best single model is {best.name}, with an F1 of {score:.2f} on the folds."
+        yield from _sentences({m.name: m.minus_best_single for m in others if m.minus_best_single})
+    if results.not_judged:
+        yield (
+            f"Not judged within the budget: {_listed(list(results.not_judged))}. They would take "
+            f"{sum(results.not_judged.values()) / REFERENCE_CORES:.0f} more minutes on two cores, "
+            "and the report has each one's share. Run the same command with a larger "
+            "--set minutes=N to add some."
+        )
+    for name, change in folds.half_minus_whole.items():
+        yield _more_data(change, f"the F1 of {name}")
+    if folds.trained_on_all:
+        yield "The saved models were trained on all tracks."
 
 
 def _relations(
-    models: dict[str, ModelResult] | dict[str, NetworkResult], metric: str
+    models: dict[str, ModelResult] | dict[str, TrainedResult], metric: str
 ) -> Iterator[str]:
+    return _sentences({name: model.minus_first[metric] for name, model in models.items()})
+
+
+def _sentences(differences: dict[str, Difference]) -> Iterator[str]:
     for verdict, sentence in _RELATIONS.items():
-        names = [name for name, m in models.items() if m.minus_first[metric].verdict == verdict]
-        if len(names) > LISTED_MODELS + 1:
-            names[LISTED_MODELS:] = [f"and {len(names) - LISTED_MODELS} more"]
-        if names:
-            yield sentence.format("; ".join(names))
+        if names := [name for name, own in differences.items() if own.verdict == verdict]:
+            yield sentence.format(_listed(names))
 
 
-def _more_data(half: NetworkResult, metric: str) -> str:
-    change = half.minus_first[metric]
+def _listed(names: list[str]) -> str:
+    if len(names) > LISTED_MODELS + 1:
+        names = [*names[:LISTED_MODELS], f"and {len(names) - LISTED_MODELS} more"]
+    return "; ".join(names)
+
+
+def _more_data(change: Difference, score: str) -> str:
     low, high = change.interval
     if change.verdict == "worse":
         verdict = "More data would probably help"
@@ -113,6 +154,6 @@ def _more_data(half: NetworkResult, metric: str) -> str:
     else:
         verdict = "It is unclear whether more data would help"
     return (
-        f"{verdict}: with half of the training tracks, its {METRICS[metric].heading} changes by "
+        f"{verdict}: with half of the training tracks, {score} changes by "
         f"{change.difference:+.2f} (95% interval {low:+.2f} to {high:+.2f})."
     )

@@ -9,6 +9,7 @@ from tune.definition.models import SweepAxis
 from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import DECIDING, METRICS
 
+_OF_ANY_MODEL = ("encoder", "window", "without", "tempo", "data_fraction", "fraction_of")
 _CLAIM_VERDICTS = {
     "better": "holds",
     "worse": "contradicted",
@@ -27,10 +28,11 @@ class ModelResult(BaseModel):
     test_auc_by_source: dict[str, float]
 
 
-class NetworkResult(ModelResult):
+class TrainedResult(ModelResult):
     series: str
     encoder: str
     network: str
+    """Or the kind of model, if it is no network."""
     parameters: int
     data_fraction: float
     windows_trained: int
@@ -38,13 +40,22 @@ class NetworkResult(ModelResult):
     training_seconds: float
     passes: float | None = None
     """Over the training windows, in one run. Format 1 lacks it."""
-    converged: bool
+    converged: bool | None
+    """None where no learning curve tells."""
+    members: dict[str, float] = {}
+    """Of a blend, with their weights."""
+    minus_best_single: Difference | None = None
+    """In a contest's deciding score, against the best model that is no blend."""
     model: str
     """The path of its first seed's file."""
 
     @property
     def all_settings(self) -> dict[str, Any]:
         return {"encoder": self.encoder, "network": self.network} | self.settings
+
+    def uses(self, setting: str) -> bool:
+        """Any model has all settings, but most of them are a network's."""
+        return self.settings.get("model", "network") == "network" or setting in _OF_ANY_MODEL
 
 
 class ClaimResult(BaseModel):
@@ -67,6 +78,17 @@ class HeatResult(BaseModel):
     validation_f1: float | None
 
 
+class CrossValidation(BaseModel):
+    folds: int
+    are_given: bool
+    tracks: int
+    classes: int
+    test_tracks: int
+    trained_on_all: bool
+    half_minus_whole: dict[str, Difference] = {}
+    """By a model's name, how its deciding score changes with half of the training tracks."""
+
+
 class Results(BaseModel):
     version: int
     study: str
@@ -80,7 +102,7 @@ class Results(BaseModel):
     chosen_by: str = ""
     """The score that ranks the models and judges the claims."""
     sweep: SweepAxis | None
-    results: list[NetworkResult] = Field(min_length=1)
+    results: list[TrainedResult] = Field(min_length=1)
     """The study's own choice comes first."""
     baselines: list[ModelResult]
     claims: list[ClaimResult]
@@ -89,6 +111,10 @@ class Results(BaseModel):
     findings: Findings
     trained_sources: list[str]
     failed: dict[str, str]
+    cross_validation: CrossValidation | None = None
+    """Of a contest."""
+    not_judged: dict[str, float] = {}
+    """Models that the budget left out, with the minutes of one core that each would take."""
     recommendation: list[str] = []
 
     def model_post_init(self, _: Any) -> None:
@@ -99,7 +125,7 @@ class Results(BaseModel):
             claim.verdict = _CLAIM_VERDICTS[difference.verdict] if difference else "not run"
 
     @property
-    def first(self) -> NetworkResult:
+    def first(self) -> TrainedResult:
         return self.results[0]
 
     @property
@@ -112,12 +138,14 @@ class Results(BaseModel):
 
     @property
     def metrics(self) -> list[str]:
-        return [name for name in METRICS if any(name in model.scores for model in self.results)]
+        """Those to show. A contest's models have different windows, so it goes by track."""
+        scored = [name for name in METRICS if any(name in model.scores for model in self.results)]
+        return [name for name in scored if not (self.cross_validation and name == "test_f1")]
 
     @property
-    def series(self) -> dict[str, list[NetworkResult]]:
+    def series(self) -> dict[str, list[TrainedResult]]:
         """Each series' models, in order along the sweep's axis."""
-        series: dict[str, list[NetworkResult]] = {}
+        series: dict[str, list[TrainedResult]] = {}
         for model in sorted(self.results, key=lambda m: getattr(m, self.sweep or "parameters")):
             series.setdefault(model.series, []).append(model)
         return dict(sorted(series.items()))
@@ -129,8 +157,9 @@ class Results(BaseModel):
         searched = self.trials[0].choice if self.trials else {}
         return [
             name
-            for name, value in first.items()
-            if name in searched or any(m.all_settings[name] != value for m in self.results)
+            for name in first
+            if name in searched
+            or len({m.all_settings[name] for m in self.results if m.uses(name)}) > 1
         ]
 
 

@@ -1,27 +1,31 @@
 """From a finished plan's stored predictions to its results."""
 
+import json
 from collections import defaultdict
 from importlib.metadata import version
 from statistics import fmean
 
 import numpy as np
 
-from datamodules.corpus import Corpus
+from datamodules.corpus import SPLITS, Corpus
 from datamodules.inspection.findings import inspect_corpus
+from datamodules.splitting.splits import GIVEN_FOLDS
 from encoders.errors import InputError
-from tune.definition.models import StudyModel, Yardstick, sweep_axis
+from tune.definition.models import StudyModel, sweep_axis
 from tune.planning.code_version import commit
-from tune.planning.jobs import FOLD_BARS, Job
+from tune.planning.contest import Contest
+from tune.planning.jobs import FOLD_BARS, HELD_OUT, MEMBERS_TAG, WINDOW_SETTINGS, Job
 from tune.planning.plan import Plan
 from tune.scoring.intervals import Difference, Resampling, Score
-from tune.scoring.metrics import AUC, DECIDING_BY_TRACK, METRICS
+from tune.scoring.metrics import AUC, DECIDING_A_CONTEST, DECIDING_BY_TRACK, METRICS
 from tune.scoring.predictions import Predictions
 from tune.scoring.results import (
     ClaimResult,
+    CrossValidation,
     HeatResult,
     ModelResult,
-    NetworkResult,
     Results,
+    TrainedResult,
     TrialResult,
     deciding_metric,
 )
@@ -44,31 +48,25 @@ class Scorer:
         self._examples: dict[str, tuple[Predictions, Resampling]] = {}
         """For each split or scheme of folds, one run's predictions and the draws for all."""
 
-    def results(self, parent_id: str) -> Results:
+    def results(self, parent_id: str, not_judged: dict[str, float]) -> Results:
         plan, study, corpus = self.plan, self.plan.study, self.corpus
-        networks = [model for model in plan.models() if self._run_ids(model)]
-        if not networks:
+        models = [model for model in plan.models() if self._run_ids(model)]
+        if not models:
             model = plan.models()[0]
             reason = plan.standing.outcomes[plan.jobs_of(model)[0].key].reason
             raise InputError(f"every run of {model.name} failed: {reason}")
         yardsticks = [model for model in plan.yardsticks() if self._run_ids(model)]
-        scored = [*networks, *yardsticks]
-        predicted = {model.name: self._predicted(model) for model in scored}
-        for by_tracks in predicted.values():
-            for tracks, seeds in by_tracks.items():
-                if tracks not in self._examples and (example := next(filter(None, seeds), None)):
-                    self._examples[tracks] = example, Resampling.of(example)
-        scores = {model.name: self._scores(model, predicted[model.name]) for model in scored}
-        if len({model.settings.bars for model in networks}) == 1:
-            for own in scores.values():
-                del own[DECIDING_BY_TRACK]
-        if study.finalists:  # the plan has ranked them, to know whose data to halve
-            chosen_by = "validation_f1"
-        else:
-            chosen_by = deciding_metric(self._telling(list(scores[networks[0].name]), networks))
-            best = max(networks, key=lambda model: scores[model.name][chosen_by].mean)
-            networks.sort(key=lambda model: model is not best)
-        first = scores[networks[0].name]
+        scores = self._all_scores([*models, *yardsticks])
+        if isinstance(plan, Contest):
+            models = [model for model in models if model != plan.half] or models
+        chosen_by, models = self._ranked(models, scores)
+        first = scores[models[0].name]
+        trained = [self._trained_result(model, scores[model.name], first) for model in models]
+        if study.is_contest:
+            singles = [own for own in trained if not own.members]
+            for own in singles[1:]:
+                best = scores[singles[0].name][chosen_by]
+                own.minus_best_single = scores[own.name][chosen_by].minus(best)
         results = Results(
             version=FORMAT_VERSION,
             study=study.name,
@@ -81,8 +79,10 @@ class Scorer:
             commit=commit(),
             chosen_by=chosen_by,
             sweep=sweep_axis(study),
-            results=[self._network_result(m, scores[m.name], first) for m in networks],
+            results=trained,
             baselines=[self._result(m, scores[m.name], first) for m in yardsticks],
+            cross_validation=self._cross_validation(scores),
+            not_judged=not_judged,
             claims=[
                 ClaimResult(
                     **claim.model_dump(),
@@ -111,6 +111,65 @@ class Scorer:
         self.runs.place_models(results)
         return results
 
+    def _all_scores(self, models: list[StudyModel]) -> dict[str, Scores]:
+        predicted = {model.name: self._predicted(model) for model in models}
+        for by_tracks in predicted.values():
+            for tracks, seeds in by_tracks.items():
+                if tracks not in self._examples and (example := next(filter(None, seeds), None)):
+                    self._examples[tracks] = example, Resampling.of(example)
+        scores = {model.name: self._scores(model, predicted[model.name]) for model in models}
+        windows = {(m.settings.window, m.settings.bars, m.settings.notes) for m in models}
+        for own in scores.values():
+            if self.plan.study.is_contest:
+                del own["cv_f1"]  # that name is for windows of four bars
+            elif len(windows) == 1:
+                del own[DECIDING_BY_TRACK]
+        return scores
+
+    def _ranked(
+        self, models: list[StudyModel], scores: dict[str, Scores]
+    ) -> tuple[str, list[StudyModel]]:
+        """The deciding score, and the models with the study's choice first."""
+        if self.plan.study.is_race:  # the plan has ranked them, to know whose data to halve
+            return "validation_f1", models
+        if not self.plan.study.is_contest:
+            metric = deciding_metric(self._telling(list(scores[models[0].name]), models))
+            best = max(models, key=lambda model: scores[model.name][metric].mean)
+            return metric, sorted(models, key=lambda model: model is not best)
+        score = {model: scores[model.name][DECIDING_A_CONTEST] for model in models}
+        models = sorted(models, key=lambda model: -score[model].mean)
+        # The best of many scores is lucky, and a blend's is not. So it must be clearly beaten.
+        for blend in [model for model in models if model.settings.model == "blend"]:
+            better = (m for m in models if score[m].minus(score[blend]).interval[0] > 0)
+            best = next(better, blend)
+            models.sort(key=lambda model: model is not best)
+        return DECIDING_A_CONTEST, models
+
+    def _cross_validation(self, scores: dict[str, Scores]) -> CrossValidation | None:
+        plan, corpus = self.plan, self.corpus
+        if not isinstance(plan, Contest):
+            return None
+        halved, whole = {}, plan.models()[0].name
+        if plan.half and {plan.half.name, whole} <= scores.keys():
+            half, full = (scores[name][DECIDING_A_CONTEST] for name in (plan.half.name, whole))
+            halved[whole] = half.minus(full)
+        return CrossValidation(
+            folds=len(plan.folds),
+            are_given=GIVEN_FOLDS in corpus.remarks,
+            tracks=sum("take" in track.folds for track in corpus.tracks),
+            classes=len(corpus.classes),
+            test_tracks=len(corpus.split("test")) * plan.study.scores_test,
+            trained_on_all=plan.study.trains_on_all,
+            half_minus_whole=halved,
+        )
+
+    def _members(self, run_id: str) -> dict[str, float]:
+        return json.loads(self.runs.run(run_id).data.tags.get(MEMBERS_TAG, "{}"))
+
+    def _has_seeds(self, model: StudyModel) -> bool:
+        members = {name for run_id in self._run_ids(model) for name in self._members(run_id)}
+        return model.has_seeds or any(m.has_seeds and m.name in members for m in self.plan.models())
+
     def _run_ids(self, model: StudyModel) -> list[str]:
         jobs = (job for job in self.plan.jobs_of(model) if not job.fold)
         outcomes = (self.plan.standing.outcomes[job.key] for job in jobs)
@@ -125,8 +184,10 @@ class Scorer:
 
     def _predicted(self, model: StudyModel) -> Seeds:
         jobs: dict[str, dict[int, list[Job]]] = defaultdict(lambda: defaultdict(list))
+        splits = ["take" if self.plan.study.is_contest else "validation"]
+        splits += ["test"] if self.plan.study.scores_test else []
         for job in self.plan.jobs_of(model):
-            for tracks in [job.fold[0]] if job.fold else ["validation", "test"]:
+            for tracks in [job.fold[0]] if job.fold else splits:
                 jobs[tracks][job.seed].append(job)
         return {
             tracks: [self._pooled(own, tracks) for own in by_seed.values()]
@@ -134,7 +195,7 @@ class Scorer:
         }
 
     def _scores(self, model: StudyModel, predicted: Seeds) -> Scores:
-        scores, has_seeds = {}, not isinstance(model, Yardstick)
+        scores, has_seeds = {}, self._has_seeds(model)
         for name, metric in METRICS.items():
             if metric.tracks not in self._examples:
                 continue
@@ -151,42 +212,49 @@ class Scorer:
         if any(outcome.state != "complete" for outcome in outcomes):
             return None
         pooled = Predictions.join([self.runs.predictions(outcome.run_id) for outcome in outcomes])
-        return pooled if jobs[0].fold else pooled.of_split(tracks)
+        return pooled.of_split(tracks if tracks in SPLITS else HELD_OUT)
 
     def _result(self, model: StudyModel, scores: Scores, first: Scores) -> ModelResult:
         return ModelResult(
             name=model.name,
-            settings=model.settings.model_dump(include={"bars", "tempo"}),
+            settings=model.settings.model_dump(include=WINDOW_SETTINGS),
             scores={name: score.summary() for name, score in scores.items()},
             minus_first={} if scores is first else _differences(scores, first),
             run_ids=self._run_ids(model),
             test_auc_by_source=self._auc_by_source(model),
         )
 
-    def _network_result(self, model: StudyModel, scores: Scores, first: Scores) -> NetworkResult:
+    def _trained_result(self, model: StudyModel, scores: Scores, first: Scores) -> TrainedResult:
         settings, run_ids = model.settings, self._run_ids(model)
         runs = [self.runs.run(run_id).data for run_id in run_ids]
         passes = [run.metrics["windows_trained"] / int(run.params["windows"]) for run in runs]
-        curves = [self.runs.curve(run_id, "validation_f1") for run_id in run_ids]
+        members, converged = self._members(run_ids[0]), None
+        if model.has_seeds and not self.plan.study.is_contest:
+            curves = [self.runs.curve(run_id, "validation_f1") for run_id in run_ids]
+            converged = sum(map(has_converged, curves, passes)) > len(runs) / 2
+        encoders = {m.settings.encoder for m in self.plan.models() if m.name in members}
         shared = dict(self._result(model, scores, first))
         shared["settings"] = settings.model_dump(exclude={"encoder", "network"})
-        return NetworkResult(
+        return TrainedResult(
             **shared,
             series=model.series,
-            encoder=settings.encoder,
-            network=settings.network,
+            encoder=" + ".join(sorted(encoders)) or settings.encoder,
+            network=settings.kind,
             parameters=int(runs[0].metrics["parameters"]),
             data_fraction=settings.data_fraction,
             windows_trained=int(sum(run.metrics["windows_trained"] for run in runs)),
             training_seconds=round(sum(run.metrics["training_seconds"] for run in runs), 1),
             passes=fmean(passes),
-            converged=sum(map(has_converged, curves, passes)) > len(runs) / 2,
+            converged=converged,
+            members=members,
             model="",
         )
 
     def _auc_by_source(self, model: StudyModel) -> dict[str, float]:
         """Each generator's test tracks against all of the other class's, as the mean over seeds."""
         if len(self.corpus.classes) != 2 or not self.corpus.folds("generator"):
+            return {}
+        if not self.plan.study.scores_test:
             return {}
         source_of = {track.name: track.source for track in self.corpus.tracks}
         run_ids, scores = self._run_ids(model), defaultdict(list)

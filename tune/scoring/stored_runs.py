@@ -1,14 +1,17 @@
 """What MLflow holds of a study's runs. Each thing is fetched once."""
 
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from mlflow.entities import Run
 from pydantic import BaseModel, ValidationError
 
 from encoders.errors import InputError
+from lightning_modules.saved_model import SavedModel
 from tune.planning.jobs import MODEL_FILE
 from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
 from tune.scoring.results import Results
@@ -56,17 +59,20 @@ class StoredRuns:
         except ValidationError:
             raise DamagedArtifactError(parent.info.run_id, RESULTS_FILE) from None
 
-    def model_file(self, run_id: str) -> bytes:
-        """Of a run that trained a network, or of the model that a finished study chose."""
+    def model(self, run_id: str) -> SavedModel:
+        """Of a run that trained one, or of the model that a finished study chose."""
         run = find_run(self.stores.mlflow, run_id)
         if run and RESULTS_TAG in run.data.tags:
-            return self.model_file(self.results(run).first.run_ids[0])
+            return self.model(self.results(run).first.run_ids[0])
         if not run or "windows_trained" not in run.data.metrics:
             raise InputError(
                 f"no run {run_id} with a model is in MLflow; use the id of a final run or of a "
                 "finished study, and name its folder with --out"
             )
-        return read_artifact(self.stores, run, MODEL_FILE)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, run_id)
+            path.write_bytes(read_artifact(self.stores, run, MODEL_FILE))
+            return SavedModel.load(path)
 
     def place_models(self, results: Results) -> None:
         """Point the results at copies of their models in this folder, wherever it is now."""

@@ -1,0 +1,24 @@
+"""Any kind of model, from its saved arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lightning_modules.models.blend import Blend
+from lightning_modules.models.model import Arrays, Model, unnested
+from lightning_modules.models.network_model import NetworkModel
+from lightning_modules.models.row_model import RowModel
+from lightning_modules.settings import RunSettings
+
+
+def load_model(
+    arrays: Arrays, settings: RunSettings, class_count: int, members: Sequence[RunSettings] = ()
+) -> Model:
+    if settings.model == "network":
+        return NetworkModel.load(arrays, settings, class_count)
+    if settings.model != "blend":
+        return RowModel.load(arrays, settings, class_count)
+    parts = unnested(arrays)
+    weights = np.concatenate([part.pop("weight") for part in parts])
+    models = (load_model(*own, class_count) for own in zip(parts, members, strict=True))
+    return Blend(tuple(models), tuple(members), weights)

@@ -1,0 +1,123 @@
+"""One model of any kind, trained on some of a corpus's tracks."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import numpy as np
+import torch
+
+from datamodules.batching.batches import EncodedTracks
+from datamodules.batching.sampling import fraction_of, thinned
+from datamodules.batching.window_rows import WindowRows
+from datamodules.corpus import Corpus
+from datamodules.window_datamodule import WindowDataModule, encode_corpus
+from encoders.settings import EncoderSettings
+from lightning_modules.fit import Check, fit
+from lightning_modules.inference import predict_windows
+from lightning_modules.models.model import Model
+from lightning_modules.models.network_model import NetworkModel
+from lightning_modules.models.row_model import RowModel, most_rows
+from lightning_modules.networks.network import BODIES, Network
+from lightning_modules.settings import RunSettings
+from tune.definition.models import MAJORITY
+from tune.planning.jobs import Job
+
+_OF_ROWS = {"without", "window", "bars", "tempo", *EncoderSettings.model_fields}
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model | None
+    """None for the majority class."""
+    predict: Callable[[np.ndarray], np.ndarray]
+    """Probabilities for any windows of the corpus."""
+    windows: int
+    windows_trained: int
+    seconds: float = 0.0
+    curve: tuple[float, ...] = ()
+
+    def set_temperature(self, temperature: float) -> None:
+        assert isinstance(self.model, NetworkModel)
+        self.model.network.temperature.fill_(temperature)
+
+
+class Training:
+    """Keeps the corpus's latest encoding, and its latest rows, for the next model."""
+
+    def __init__(self, corpus: Corpus, gpu: int | None) -> None:
+        self.corpus = corpus
+        self.gpu = gpu
+        self._encoded: Callable[[EncoderSettings], EncodedTracks] = lru_cache(1)(
+            partial(encode_corpus, corpus)
+        )
+        self._rows: tuple[dict, WindowRows] | None = None
+
+    def train(
+        self,
+        job: Job,
+        tracks: np.ndarray,
+        on_step: Callable[[float], None],
+        validation: np.ndarray | None = None,
+        should_stop: Callable[[Check], bool] = lambda check: False,
+    ) -> Trained:
+        """Only a network looks at the `validation` tracks."""
+        if job.yardstick == MAJORITY:
+            return self._majority(job.settings, tracks)
+        if job.settings.model != "network":
+            return self._row_model(job, tracks)
+        settings, corpus = job.settings, self.corpus
+        # Without any, one check of a training track still shows whether the loss has diverged.
+        splits = {"train": tracks, "validation": tracks[:1] if validation is None else validation}
+        bucket_size = BODIES[settings.network].bucket_size if self.gpu is None else _one_bucket
+        encoded = self._encoded(settings.of_encoder())
+        data = WindowDataModule(corpus, settings, job.seed, encoded, bucket_size, splits)
+        torch.manual_seed(job.seed)
+        network = Network(data.spec, settings, len(corpus.classes))
+        blind, started = validation is None or bool(job.fold), time.perf_counter()
+        checks = fit(network, data, settings, on_step, should_stop, self.gpu, blind)
+        network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
+        return Trained(
+            NetworkModel(network, encoded.encoder),
+            partial(predict_windows, network, encoded),
+            len(data.windows["train"]),
+            checks[-1].step * settings.batch_size,
+            time.perf_counter() - started,
+            tuple(check.validation_f1 for check in checks),
+        )
+
+    def _row_model(self, job: Job, tracks: np.ndarray) -> Trained:
+        settings, corpus, started = job.settings, self.corpus, time.perf_counter()
+        windows = corpus.training_windows(settings, tracks)
+        windows = fraction_of(windows, corpus.labels, settings, job.seed)
+        windows = thinned(windows, corpus.labels, settings, most_rows(len(tracks)))
+        rows, track = self._rows_for(settings), windows["track"]
+        model = RowModel.fit(
+            rows.of(windows),
+            corpus.labels[track],
+            corpus.clusters[track],
+            settings,
+            len(corpus.classes),
+        )
+        seconds = time.perf_counter() - started
+        return Trained(
+            model, lambda w: model.predict_rows(rows.of(w)), len(track), len(track), seconds
+        )
+
+    def _rows_for(self, settings: RunSettings) -> WindowRows:
+        key, tracks = settings.model_dump(include=_OF_ROWS), self.corpus.tracks
+        if self._rows is None or self._rows[0] != key:
+            notes, names = [t.notes for t in tracks], [t.name for t in tracks]
+            self._rows = key, WindowRows(notes, names, settings, settings.tempo)
+        return self._rows[1]
+
+    def _majority(self, settings: RunSettings, tracks: np.ndarray) -> Trained:
+        labels = self.corpus.labels[self.corpus.training_windows(settings, tracks)["track"]]
+        answer = np.arange(len(self.corpus.classes)) == np.bincount(labels).argmax()
+        return Trained(None, lambda w: np.ones((len(w), 1)) * answer, len(labels), len(labels))
+
+
+def _one_bucket(batch_size: int, length: float) -> int:
+    """On a GPU, padding costs less than launching each group's kernels."""
+    return batch_size
