@@ -1,6 +1,7 @@
 """`python -m benchmarks [NAME...]`: print speed ratios, each measured side by side."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import joblib
@@ -8,6 +9,8 @@ import torch
 from cyclopts import App
 
 from benchmarks import copies, pairs, predicting, preparation, training, whole_study
+from benchmarks.profiles import beside_musif
+from benchmarks.results import accuracy as corpora
 from benchmarks.results import recording
 from benchmarks.results.manual import write_manual
 from benchmarks.results.summaries import PUBLISHED
@@ -77,6 +80,61 @@ def results(
     """
     recording.record(PUBLISHED if record == ["all"] else record or [], data, melodies, out)
     write_manual()
+
+
+@app.command
+def accuracy(
+    folder: Path,
+    *,
+    only: list[str] | None = None,
+    part: corpora.Part = "default",
+    label: str | None = None,
+    no_test: bool = False,
+    out: Path | None = None,
+) -> None:
+    """Run `compare` on each corpus in a folder, print its scores, and write the manual's tables.
+
+    Parameters
+    ----------
+    folder
+        Its zips and folders are the corpora.
+    only
+        Just this corpus. May be repeated.
+    part
+        `families` leaves out each family of features in turn. `everything` judges every model.
+    label
+        The column of labels. The corpus is then split anew.
+    no_test
+        Leave the test split unscored, and the manual as it is.
+    out
+        A folder to keep the runs in. Times count only where it has none of them yet.
+    """
+    options = ["--label", label, "--split", "none"] if label else []
+    options += ["--no-test"] if no_test else []
+    for data in corpora.corpora_in(folder, only or []):
+        name = f"{data.stem} by {label}" if label else data.stem
+        with tempfile.TemporaryDirectory() as scratch:
+            summary = corpora.measure(data, part, options, out or Path(scratch))
+        scores = summary.scores.get(summary.chosen, {})
+        print(name, *(f"{key} {score.mean:.3f}" for key, score in scores.items()), sep=", ")
+        if not no_test:
+            corpora.save(summary, name, part)
+    if not no_test:
+        write_manual()
+
+
+@app.command
+def profiles(data: str, *, musif_python: str = sys.executable) -> None:
+    """Time both profiles beside musif's features.
+
+    Parameters
+    ----------
+    data
+        A zip of MIDI files.
+    musif_python
+        The Python of an environment that has musif.
+    """
+    print(beside_musif(data, musif_python))
 
 
 if __name__ == "__main__":

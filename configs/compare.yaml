@@ -66,5 +66,8 @@ models:
   # Transposing may help, or change the label. The folds tell.
   - {<<: *notes, name: "note_fields conv, transposed", suits: pitched, transpose: 5}
 
+  - {encoder: [lrt, roll50], model: kernel, window: track}
   - encoder: [beat_grid, note_context, lrt_tbpe, note_tuple, roll30, remi, structured, performance]
-    network: [conv, transformer]
+    network: conv
+  - {encoder: [beat_grid, lrt_tbpe, note_tuple, remi], network: transformer}
+  - {encoder: [beat_grid, note_tuple], network: lstm, layers: 1}

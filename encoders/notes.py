@@ -189,16 +189,17 @@ class Notes:
         )
 
     def excerpt(self, first: int, end: int) -> "Notes":
-        """A range of the notes as a track, which starts with the bar of the first."""
+        """A range of the notes as a track, from the last bar line that is not after the first."""
         bar = self.bar[first:end]
-        lines = self.bar_lines_beats[bar[0] : bar[-1] + 2]
+        start = bar[0] - int(self.onset_beats[first] < self.bar_lines_beats[bar[0]])
+        lines = self.bar_lines_beats[start : bar[-1] + 2]
         columns: dict[str, Any] = {name: own[first:end] for name, own in self.columns.items()}
         columns["onset_beats"] = columns["onset_beats"] - lines[0]
         metres = self.metres_from(lines[0])
         return replace(
             self,
             **columns,
-            bar=bar - bar[0],
+            bar=bar - start,
             bar_lines_beats=lines - lines[0],
             tempo=self.tempo.moved(-lines[0]),
             metres=tuple(m for m in metres if m.start_beats < lines[-1] - lines[0]),

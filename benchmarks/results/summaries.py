@@ -86,17 +86,24 @@ def load_summary(name: str) -> StudySummary:
 
 
 def save_summary(name: str, results: Results, runs: StoredRuns) -> None:
+    assert not results.failed, "a study with failed runs is not for the manual"
+    tallies = _tallies(results, runs) if PUBLISHED[name].is_paired else {}
+    summary = StudySummary(hardware=hardware(), results=_trimmed(results), tallies=tallies)
+    write_rounded(summary, FOLDER / f"{name}.json")
+
+
+def hardware() -> str:
     import torch
 
-    assert not results.failed, "a study with failed runs is not for the manual"
     abilities = torch.cpu.get_capabilities()
-    hardware = f"{joblib.cpu_count()} cores of an {abilities.get('cpu_name', 'unknown processor')}"
-    hardware += " with bfloat16" if abilities.get("avx512_bf16") else ""
-    hardware += f" and a {torch.cuda.get_device_name()}" if torch.cuda.is_available() else ""
-    tallies = _tallies(results, runs) if PUBLISHED[name].is_paired else {}
-    summary = StudySummary(hardware=hardware, results=_trimmed(results), tallies=tallies)
+    text = f"{joblib.cpu_count()} cores of an {abilities.get('cpu_name', 'unknown processor')}"
+    text += " with bfloat16" if abilities.get("avx512_bf16") else ""
+    return text + (f" and a {torch.cuda.get_device_name()}" if torch.cuda.is_available() else "")
+
+
+def write_rounded(summary: BaseModel, path: Path) -> None:
     rounded = json.loads(summary.model_dump_json(), parse_float=lambda text: round(float(text), 6))
-    (FOLDER / f"{name}.json").write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
+    path.write_text(json.dumps(rounded, separators=(",", ":")) + "\n")
 
 
 def _trimmed(results: Results) -> Results:

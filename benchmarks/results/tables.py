@@ -6,6 +6,7 @@ from functools import cache
 
 from pandas import DataFrame
 
+from benchmarks.results.accuracy_tables import ACCURACY_TABLES
 from benchmarks.results.summaries import PAIRED_METRICS, PUBLISHED, load_summary
 from tune.report import tables as report
 from tune.report.tables import UNCONVERGED, difference_text, score_text
@@ -201,5 +202,6 @@ TABLES: dict[str, Callable[[], DataFrame]] = {
     for table in (
         *(studies, headline, drums, drum_differences, ablation, main_study, papers_table, claims),
         *(melody, melody_generators, melody_resolution, melody_representations),
+        *ACCURACY_TABLES,
     )
 }

@@ -15,6 +15,7 @@ from datamodules.windows import cut_windows
 from encoders.notes import TempoMap
 from encoders.registry import ENCODERS, make_encoder
 from lightning_modules.inference import predict_windows
+from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.networks.network import BODIES, Network
 from lightning_modules.saved_model import Description, SavedModel
 from lightning_modules.settings import RunSettings
@@ -144,7 +145,9 @@ def test_a_prediction_depends_neither_on_its_batch_nor_on_saving(
     assert together.std(0).max() > 1e-4
 
     description = Description(settings=settings, classes=("a", "b", "c"), trained_on="noise")
-    SavedModel(model, description).save(tmp_path / "model.safetensors")
+    SavedModel(NetworkModel(model, tracks.encoder), description).save(
+        tmp_path / "model.safetensors"
+    )
     _, again = SavedModel.load(tmp_path / "model.safetensors").predict_windows(TRACKS[instrument])
     assert again == pytest.approx(together, abs=1e-5)
 

@@ -202,7 +202,7 @@ def test_evaluate_knows_copies_of_training_tracks_and_tells_major_from_minor(tmp
     tunes = [tune_of(np.random.default_rng(seed).integers(50, 80, 32)) for seed in range(4)]
     melody = SavedModel.load(SHIPPED / "melody.safetensors")
     about = melody.description.model_copy(update={"classes": ("M3", "m3")})
-    SavedModel(melody.network, about, frozenset(), signatures(tunes[:1])).save(tmp_path / "model")
+    SavedModel(melody.fitted, about, frozenset(), signatures(tunes[:1])).save(tmp_path / "model")
     tunes[0] = notes_at(tunes[0].onset_beats + 4, tunes[0].pitch + 2, instrument="pitched")
     (tmp_path / "data").mkdir()
     for number, notes in enumerate(tunes):

@@ -20,7 +20,7 @@ def choices(results):
         [(m["name"], m["settings"], m["scores"]["validation_f1"]) for m in models],
         [claim["verdict"] for claim in results["claims"]],
         [
-            groovetree.load_model(m["model"]).network.state_dict().popitem()[1].tolist()
+            groovetree.load_model(m["model"]).fitted.network.state_dict().popitem()[1].tolist()
             for m in models
         ],
     )

@@ -15,25 +15,9 @@ from tune.scoring.stored_runs import StoredRuns
 def blend_runs(
     run_ids: dict[str, str], study: Study, corpus: Corpus, runs: StoredRuns
 ) -> tuple[Blend, Predictions, dict[str, float]]:
-    """The blend, its predictions, and its members' weights by their names.
-
-    Each fold is predicted with members and weights that were chosen on the other folds.
-    """
-    of_members = [runs.predictions(run_id).by_track() for run_id in run_ids.values()]
-    tracks, answers = of_members[0], np.array([own.probabilities for own in of_members])
-    fold_of = {track.name: track.folds.get("take", -1) for track in corpus.tracks}
-    folds, held_out = np.array([fold_of[name] for name in tracks.track]), tracks.split == HELD_OUT
-    clusters = np.unique(tracks.cluster, return_inverse=True)[1]
-
-    def weights_from(own: np.ndarray) -> np.ndarray:
-        most = study.finalists or len(answers)
-        return choose_weights(answers[:, own], tracks.label[own], clusters[own], study.blend, most)
-
-    weights = weights_from(held_out)
-    probabilities = blended(answers, weights)
-    for fold in np.unique(folds[held_out]):
-        own = held_out & (folds == fold)
-        probabilities[own] = blended(answers[:, own], weights_from(held_out & ~own))
+    """The blend, its predictions, and its members' weights by their names."""
+    of_runs = [runs.predictions(run_id) for run_id in run_ids.values()]
+    predictions, weights = cross_fit(of_runs, corpus, study.blend, study.finalists or len(run_ids))
     kept = {name: weight for name, weight in zip(run_ids, weights.tolist(), strict=True) if weight}
     members = [runs.model(run_ids[name]) for name in kept]
     blend = Blend(
@@ -41,4 +25,28 @@ def blend_runs(
         tuple(member.settings for member in members),
         weights[weights > 0],
     )
-    return blend, replace(tracks, probabilities=probabilities), kept
+    return blend, predictions, kept
+
+
+def cross_fit(
+    of_runs: list[Predictions], corpus: Corpus, founders: int, most: int
+) -> tuple[Predictions, np.ndarray]:
+    """Each fold is predicted with members and weights that were chosen on the other folds.
+
+    The test split is predicted with the weights from all folds, which are returned too.
+    """
+    by_track = [own.by_track() for own in of_runs]
+    tracks, answers = by_track[0], np.array([own.probabilities for own in by_track])
+    fold_of = {track.name: track.folds.get("take", -1) for track in corpus.tracks}
+    folds, held_out = np.array([fold_of[name] for name in tracks.track]), tracks.split == HELD_OUT
+    clusters = np.unique(tracks.cluster, return_inverse=True)[1]
+
+    def weights_from(own: np.ndarray) -> np.ndarray:
+        return choose_weights(answers[:, own], tracks.label[own], clusters[own], founders, most)
+
+    weights = weights_from(held_out)
+    probabilities = blended(answers, weights)
+    for fold in np.unique(folds[held_out]):
+        own = held_out & (folds == fold)
+        probabilities[own] = blended(answers[:, own], weights_from(held_out & ~own))
+    return replace(tracks, probabilities=probabilities), weights

@@ -21,19 +21,21 @@ REFERENCE_CORES = 2
 TO_START, PER_READ_FILE, PER_READ_NOTE = 10.0, 1e-3, 3.5e-6
 TO_REPORT, PER_REPORTED_TRACK = 4.0, 2e-3
 PER_RUN, PER_NETWORK = 1.0, 0.3
-PER_PROFILE = {"statistics": (4.5e-3, 2.7e-6), "patterns": (1.8e-3, 2e-6)}  # a row, and a note
+PER_PROFILE = {"statistics": (4.5e-3, 2.7e-6), "patterns": (2.6e-3, 2.8e-6)}  # a row, and a note
 PER_POOLED_ROW, PER_POOLED_STEP, PER_POOLED_VALUE = 5e-4, 3e-7, 1e-8
 PER_FITTED_ROW = {"kernel": 3e-4, "linear": 2e-4, "trees": 8e-4}
-PER_ROW_PAIR = {"kernel": 2.5e-7, "linear": 4e-7, "trees": 0}
-PER_PATTERN_NOTE = 8e-7
-SCORING_SHARE = 0.4  # of the time that training on a window takes
+PER_ROW_PAIR = {"kernel": 2.5e-7, "linear": 6e-7, "trees": 0}
+PER_PATTERN_NOTE = 1.1e-6
+SCORING_SHARE = 0.5  # of the time that training on a window takes
 PER_STEP = 0.004
+PER_LAYER = {"conv": 0.001, "transformer": 0.004}
+PER_RECURRENT_LAYER = 0.007
 PER_AUGMENTED_WINDOW = 6e-5
-PER_INPUT = 1.5e-9
-PER_FEATURE = 9e-9
-PER_PRODUCT = 2.2e-11
-PER_ATTENTION_WEIGHT = 3.3e-9
-PER_LSTM_UNIT = 1.2e-8
+PER_INPUT = 2e-9
+PER_FEATURE = 1.15e-8
+PER_PRODUCT = 2.8e-11
+PER_ATTENTION_WEIGHT = 6e-9
+PER_LSTM_UNIT = 1.6e-8
 PER_LOOPED_STEP = 1.5e-4  # of a cell that has no fused kernel
 
 SAMPLED_CHOICES = 500
@@ -118,16 +120,18 @@ class Estimator:
 
     def step_seconds(self, settings: RunSettings) -> float:
         per_window = PER_AUGMENTED_WINDOW * settings.augments + self._window_seconds(settings)
-        return PER_STEP + settings.batch_size * per_window
+        layers = settings.layers * PER_LAYER.get(settings.network, PER_RECURRENT_LAYER)
+        return PER_STEP + settings.members * layers + settings.batch_size * per_window
 
     def _window_seconds(self, settings: RunSettings) -> float:
-        length = self.samples.window_length(settings)
+        lengths = self.samples.padded_lengths(settings)
+        length, attended = float(lengths.mean()), float((lengths**2).sum() / lengths.sum())
         width = settings.width
         layers = settings.layers
         if settings.network == "transformer":
-            products = width * (4 * width + 2 * settings.feedforward + 2 * round(length))
+            products = width * (4 * width + 2 * settings.feedforward + 2 * round(attended))
             layer = PER_PRODUCT * products + PER_FEATURE * width
-            layer += PER_ATTENTION_WEIGHT * settings.heads * length
+            layer += PER_ATTENTION_WEIGHT * settings.heads * attended
             per_element = layer * (layers - 0.8 * (settings.pooling == "last"))
         elif settings.network == "conv":
             per_element = (layers + 1) * width * (3 * width * PER_PRODUCT + PER_FEATURE)

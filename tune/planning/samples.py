@@ -11,10 +11,12 @@ from encoders.encoder import Encoder
 from encoders.profiles.hearing import Hearing
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
+from lightning_modules.networks.network import BODIES
 from lightning_modules.settings import RunSettings
 
 SAMPLED_TRACKS = 24
 SAMPLED_BARS = 40
+SAMPLED_BATCHES = 20
 NOTES_AT_ONCE_IN_A_MELODY = 1.1
 
 
@@ -33,7 +35,7 @@ class Samples:
             start, end = np.searchsorted(notes.bar, [first, first + SAMPLED_BARS])
             self._tracks.append(notes.excerpt(start, end))
         self._encoded = cache(self._encode)
-        self.window_length = cache(self._window_length)
+        self.padded_lengths = cache(self._padded_lengths)
 
     def suit(self, music: str) -> bool:
         return music in ("", *self._music)
@@ -76,6 +78,11 @@ class Samples:
     def _encode(self, settings: EncoderSettings) -> EncodedTracks:
         return EncodedTracks.encode(make_encoder(settings), self._tracks, self._names)
 
-    def _window_length(self, settings: RunSettings) -> float:
+    def _padded_lengths(self, settings: RunSettings) -> np.ndarray:
+        """Of the windows of some batches, each as long as the longest in its bucket."""
         windows = scored_windows(self._tracks, settings)
-        return float(self._encoded(settings.of_encoder()).lengths(windows).mean())
+        lengths = self._encoded(settings.of_encoder()).lengths(windows)
+        size = BODIES[settings.network].bucket_size(settings.batch_size, lengths.mean())
+        drawn = np.random.default_rng(0).choice(lengths, (SAMPLED_BATCHES, settings.batch_size))
+        last_of_bucket = np.arange(settings.batch_size) // size * size + size - 1
+        return np.sort(drawn).take(last_of_bucket, 1, mode="clip").astype(float)

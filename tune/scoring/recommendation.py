@@ -50,7 +50,10 @@ def conclusion(results: Results) -> list[str]:
         )
         lines.append(f"The search chose {choice}.")
     if results.cross_validation:
-        lines += [*_relations(yardsticks, metric), *_of_contest(results, results.cross_validation)]
+        judged = {
+            n: m for n, m in yardsticks.items() if m.minus_first[metric].verdict != "no verdict"
+        }
+        lines += [*_relations(judged, metric), *_of_contest(results, results.cross_validation)]
     else:
         lines += [*_relations(rivals, metric), *_relations(yardsticks, metric)]
     if len(results.heats) > len(rivals) + 1:
@@ -79,9 +82,9 @@ def _choice(results: Results, rivals: list[TrainedResult]) -> str:
     heading, score = METRICS[metric].heading, first.scores[metric]
     best = max([first, *rivals], key=lambda model: model.scores[metric].mean)
     if first.members:
-        members = " and ".join(f"{name} ({weight:.2f})" for name, weight in first.members.items())
+        members = "; ".join(f"{name} (weight {own:.2f})" for name, own in first.members.items())
         choice = (
-            f"Use the blend of {members}. On the folds, each blended without its own labels, its "
+            f"Use the blend of {members}. On the folds, its "
             f"accuracy is {first.scores['cv_accuracy'].mean:.2f} and its F1 {score.mean:.2f}."
         )
     elif not rivals:

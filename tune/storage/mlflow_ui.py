@@ -21,12 +21,12 @@ HOST = "127.0.0.1"
 # Without the workflow, MLflow shows its pages for language models, which have no runs.
 _RUNS_PAGE = "#/experiments/{}/runs?workflowType=machine_learning"
 # A link can sort the runs, but only a stored view can also show their scores.
-_VIEW_NAME, _ORDER = "by-score", "metrics.`validation_f1`"
+_VIEW_NAME = "by-score"
+_SHOWN_SCORES = ("validation_f1", "test_f1", "held_out_f1", "held_out_accuracy", "test_accuracy")
 _VIEW = {
-    "orderByKey": _ORDER,
     "orderByAsc": False,
     "selectedColumns": [
-        *(f"metrics.`{name}`" for name in ("validation_f1", "test_f1", "held_out_f1")),
+        *(f"metrics.`{name}`" for name in _SHOWN_SCORES),
         *("tags.`model`", "tags.`phase`"),
     ],
 }
@@ -75,11 +75,14 @@ def serve(places: Places, port: int) -> None:
 
 def _runs_page(client: MlflowClient, experiment_id: str) -> str:
     page = _RUNS_PAGE.format(experiment_id)
+    order = "metrics.`validation_f1`"
+    if not client.search_runs([experiment_id], f"{order} >= 0", max_results=1):  # a contest
+        order = "metrics.`held_out_track_f1`"
     try:
         tag = f"mlflow.sharedViewState.{_VIEW_NAME}"
-        client.set_experiment_tag(experiment_id, tag, json.dumps(_VIEW))
+        client.set_experiment_tag(experiment_id, tag, json.dumps(_VIEW | {"orderByKey": order}))
     except MlflowException:  # the store is read-only
-        return f"{page}&orderByKey={quote(_ORDER)}&orderByAsc=false"
+        return f"{page}&orderByKey={quote(order)}&orderByAsc=false"
     return f"{page}&viewStateShareKey={_VIEW_NAME}"
 
 

@@ -91,7 +91,9 @@ def test_augmented_training_is_repeatable_and_sees_no_held_out_note(demo):
     settings = DataSettings(encoder="beat_grid", swap_parts=1, vary_playing=1, generated_loops=0.2)
 
     def first_batch(corpus):
-        return next(WindowDataModule(corpus, settings, fold=("take", 0)).train_dataloader()).values
+        return next(
+            WindowDataModule(corpus, settings, splits=corpus.splits(("take", 0))).train_dataloader()
+        ).values
 
     tracks = list(demo.tracks)
     for index in {*range(len(tracks))} - {*demo.splits(("take", 0))["train"]}:

@@ -25,6 +25,7 @@ from support import (
 )
 
 from lightning_modules.f1 import macro_f1
+from lightning_modules.settings import RunSettings
 from tune.report.exports import as_csv, as_latex, as_markdown
 from tune.report.writer import draw_report
 from tune.scoring.predictions import Predictions
@@ -85,7 +86,7 @@ def test_folds_pool_four_bar_windows_of_train_and_validation(sweep, demo):
     runs = [r.info.run_id for r in runs if r.data.tags["model"] == entry["name"]]
     pooled = Predictions.join([StoredRuns(stores).predictions(run_id) for run_id in runs])
     tracks = np.concatenate([demo.split("train"), demo.split("validation")])
-    assert len(pooled.label) == len(demo.windows(4, tracks))
+    assert len(pooled.label) == len(demo.scored_windows(RunSettings(), tracks))
     assert set(pooled.track) == {demo.tracks[index].name for index in tracks}
     assert entry["scores"]["drummer_f1"]["mean"] == pytest.approx(macro_f1(pooled.confusion()))
     for run_id in runs:  # one check, at the end, leaves no checkpoint to pick

@@ -34,6 +34,7 @@ def race(tmp_path_factory, demo_folder, new_out):
     grammar = home / "wide.yaml"
     grammar.write_text(BUILT_IN.read_text().replace("rule_count: 15", "rule_count: 20"))
     settings = {"models": models, "finalists": 2, "seeds": 2, "minutes": 0.08, "grammar": grammar}
+    settings |= {"choose_on": "validation", "blend": 0, "hop": 1}
     results = groovetree.run_study("compare", home / "data", out=home / "out", jobs=0, **settings)
     grammar.unlink()
     return results, home
