@@ -21,4 +21,4 @@ settings:
 folds: [generator]
 seeds: 3
 claims:
-  - {claim: It beats hand features, model: note_context lstm, beats: boosted trees}
+  - {claim: It beats the yardstick, model: note_context lstm, beats: boosted trees}

@@ -171,6 +171,14 @@ class Notes:
             part_names=part_names or ("",) * (int(columns["part"].max()) + 1),
         )
 
+    @classmethod
+    def of_one(cls, instrument: Instrument) -> "Notes":
+        """The smallest track that there is."""
+        one = np.ones(1)
+        return cls.arrange(
+            one, one, one, one, TempoMap.constant(DEFAULT_BPM), instrument=instrument
+        )
+
     @property
     def columns(self) -> Columns:
         return {name: getattr(self, name) for name in COLUMNS}

@@ -104,8 +104,11 @@ class SavedModel:
                 if not all(np.isfinite(array).all() for array in arrays.values()):
                     raise ValueError("a weight is not a number")
                 fitted = load_model(arrays, about.settings, len(about.classes), about.members)
-                return cls(fitted, about, seen, signed)
+                model = cls(fitted, about, seen, signed)
+                if about.settings.model != "network":  # torch has checked a network's shapes
+                    model.predict_windows([Notes.of_one(about.settings.instrument)])
+                return model
             except OSError:
                 raise InputError("can't be read; give the path of a saved model") from None
-            except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError):
+            except (safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError):
                 raise InputError("not a groovetree model, or a damaged one") from None

@@ -35,7 +35,7 @@ PAPERS_MODEL = ("paper_model", "lrt_tbpe transformer")
 ONE_MEMBER = ("drums_ablation", "one member")
 DRUM_MODELS = {
     "the shipped recipe": SHIPPED,
-    "boosted trees on simple features": BOOSTED,
+    "boosted trees on named statistics": BOOSTED,
     "the drum paper's tree Transformer": PAPERS_MODEL,
 }
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from encoders.pitches import ROLE_OF_PITCH, ROLES, VOICE_OF_PITCH, VOICES
-from encoders.profiles.features import Features, entropy, mean, shares, spread
+from encoders.notes import MAX_VELOCITY
+from encoders.pitches import ROLE, ROLE_OF_PITCH, ROLES
+from encoders.profiles.features import Features, entropy, mean, named, shares, spread
 from encoders.profiles.hearing import Hearing
 from encoders.profiles.timing import SIXTEENTHS, TWELFTHS, onset_gaps
 
@@ -31,7 +32,14 @@ TELLING_PROGRAMS = {
     "synth bass": (38, 39),
     "saxophone": (64, 65, 66, 67),
 }
-PLACED_VOICES = 3  # the kick, the snare and the cymbals
+SECTIONS = {
+    "kick": ("kick",),
+    "snare": ("snare", "side stick"),
+    "hi-hat": ("closed hi-hat", "open hi-hat"),
+    "hi-hat pedal": ("hi-hat pedal",),
+    "ride": ("ride", "bell"),
+    "other drums": ("crash", "high tom", "low tom", "hand drum", "shaker"),
+}
 
 
 def instruments(heard: Hearing) -> Features:
@@ -56,11 +64,12 @@ def drums(heard: Hearing) -> Features:
     }
     in_bar = notes.place_in_bar(len(SIXTEENTHS))[hits]
     in_beat = np.rint(notes.onset_beats[hits] * 12).astype(int)
-    for number, (name, *_) in enumerate(VOICES[:PLACED_VOICES]):
-        name = "cymbal" if "hi-hat" in name else name
-        own = VOICE_OF_PITCH[pitch] == number
-        placed = own & heard.has_beats
+    bars = len(np.unique(notes.bar[hits]))
+    for name, roles in SECTIONS.items():
+        own = np.isin(ROLE_OF_PITCH[pitch], [ROLE[role] for role in roles])
         features |= spread(f"{name} velocity", velocity[own])
-        features |= shares(f"{name} in the bar", in_bar[placed], SIXTEENTHS, velocity[placed])
-        features |= shares(f"{name} in the beat", in_beat[placed] % 12, TWELFTHS)
+        for unit, place, labels in (("bar", in_bar, SIXTEENTHS), ("beat", in_beat % 12, TWELFTHS)):
+            loudness = np.bincount(place[own], velocity[own] / MAX_VELOCITY, len(labels))
+            per_bar = loudness / (bars if bars and heard.has_beats else np.nan)
+            features |= named(f"{name} in the {unit}", labels, per_bar)
     return features

@@ -28,8 +28,11 @@ def shares(
 ) -> Features:
     """The share of each kind. `kinds` are indices into `labels`."""
     counts = np.bincount(kinds, weights, len(labels))
-    total = counts.sum() or np.nan
-    return dict(zip(_names(name, tuple(labels)), (counts / total).tolist(), strict=True))
+    return named(name, labels, counts / (counts.sum() or np.nan))
+
+
+def named(name: str, labels: Sequence[str], values: np.ndarray) -> Features:
+    return dict(zip(_names(name, tuple(labels)), values.tolist(), strict=True))
 
 
 def mean(values: np.ndarray) -> float:

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-import numpy as np
-
-from encoders.notes import DEFAULT_BPM, Notes, TempoMap
+from encoders.notes import Notes
 from encoders.profiles import band, playing, timing, tonal
 from encoders.profiles.features import Features
 from encoders.profiles.hearing import Hearing
@@ -38,7 +36,4 @@ def _named(family: Family, heard: Hearing) -> Features:
 
 @cache
 def _of_drums_alone(family: Family) -> Features:
-    one = np.ones(1)
-    return _named(
-        family, Hearing(Notes.arrange(one, one, one, one, TempoMap.constant(DEFAULT_BPM)))
-    )
+    return _named(family, Hearing(Notes.of_one("drums")))

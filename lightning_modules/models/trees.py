@@ -10,8 +10,8 @@ from encoders.profiles.rows import Row
 from lightning_modules.models.ranks import quantiles, ranked, value_table
 from lightning_modules.models.weighting import softmax
 
-ROUNDS = 150
-RATE = 0.25
+ROUNDS = 180
+RATE = 0.1
 LEAVES = 12
 FEATURE_SHARE = 0.1
 CLASS_BALANCE = 0.5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import notes_at
+from support import notes_at, random_notes
 
 from datamodules.likeness.signatures import signatures
 from lightning_modules.saved_model import SavedModel
@@ -53,3 +53,10 @@ def test_stored_signatures_are_still_computed_the_same_way():
     onsets, pitches = (steps + steps**2 % 7 / 8) / 2, 60 + steps**3 % 13
     tracks = [notes_at(onsets, pitches, v, instrument="pitched") for v in (80, 30 + steps**2 % 89)]
     assert hashlib.sha256(signatures(tracks).tobytes()).hexdigest()[:16] == "4c06871e31720f2d"
+
+
+def test_a_stored_blend_gives_the_same_answers():
+    """It fails if a profile's columns change, which would make users' models answer wrongly."""
+    model = SavedModel.load(Path(__file__).parents[1] / "stored" / "blend_v2.safetensors")
+    tracks = [random_notes(seed, instrument="all") for seed in (100, 101)]
+    assert model.predict_windows(tracks)[1][:, 0] == pytest.approx([0.98348, 0.01799], abs=1e-4)
