@@ -63,6 +63,8 @@ class NoteFields(Encoder):
         chroma = np.bincount(cells, selection.real & is_pitched, 12 * (window[-1] + 1))
         tonic = key_fits(chroma.reshape(-1, 12)).round(9).argmax(1)
         fields[:, 0] = np.where(is_pitched, (pitch_class - tonic[window]) % 12, NO_DEGREE)
+        pitched = np.flatnonzero(is_pitched)
+        fields[pitched[np.diff(window[pitched], prepend=-1) > 0], 1] = WIDEST_INTERVAL  # none yet
         values = np.zeros((len(fields), self.spec.width), np.float32)
         np.put_along_axis(values, fields + self._starts, 1, 1)
         return values, selection.index

@@ -7,7 +7,6 @@ import numpy as np
 from lightning_modules.models.blend import Blend
 from lightning_modules.models.model import Arrays, Model, unnested
 from lightning_modules.models.network_model import NetworkModel
-from lightning_modules.models.row_model import RowModel
 from lightning_modules.settings import RunSettings
 
 
@@ -17,6 +16,8 @@ def load_model(
     if settings.model == "network":
         return NetworkModel.load(arrays, settings, class_count)
     if settings.model != "blend":
+        from lightning_modules.models.row_model import RowModel  # SciPy is slow to import
+
         return RowModel.load(arrays, settings, class_count)
     parts = unnested(arrays)
     weights = np.concatenate([part.pop("weight") for part in parts])

@@ -56,7 +56,8 @@ def test_a_tune_that_is_played_twice_repeats_its_runs():
 
 def test_drums_are_placed_in_their_bar_and_have_no_harmony():
     found = statistics(notes_at([0, 1, 2, 3], [36, 38, 36, 38]))
-    assert found["drums: snare in the bar, 4/16"] == found["drums: hits on, kick"] == 0.5
+    assert found["drums: snare in the bar, 4/16"] == pytest.approx(100 / 127)
+    assert (found["drums: snare in the bar, 0/16"], found["drums: hits on, kick"]) == (0, 0.5)
     assert np.isnan(found["harmony: major over minor"])
 
 

@@ -91,16 +91,17 @@ def test_folds_at_four_bars_do_not_choose_between_window_lengths(new_out):
 
 
 def test_a_seed_that_fails_pulls_its_model_down(new_out, monkeypatch):
-    from tune.execution import runner
+    from lightning_modules.fit import DivergedError
+    from tune.execution import training
 
-    def fit(network, data, *arguments, real=runner.fit, **options):
+    def fit(network, data, *arguments, real=training.fit, **options):
         if data.seed == 1:
-            raise runner.DivergedError("the loss diverged")
+            raise DivergedError("the loss diverged")
         return real(network, data, *arguments, **options)
 
     out = new_out()
     [alone] = groovetree.run_study("lrt_lstm", "demo", out=out, **QUICK)["results"]
-    monkeypatch.setattr(runner, "fit", fit)  # no setting makes just one seed diverge
+    monkeypatch.setattr(training, "fit", fit)  # no setting makes just one seed diverge
     results = groovetree.run_study("lrt_lstm", "demo", out=out, **QUICK | {"seeds": 2})
     score = results["results"][0]["scores"]["test_f1"]
     assert (score["runs"], score["mean"]) == (2, alone["scores"]["test_f1"]["mean"] / 2)

@@ -17,5 +17,5 @@ def test_what_the_font_lacks_is_numbered_once():
 def test_a_picture_has_no_missing_glyph_and_comes_with_its_key():
     own = predictions("ab", [0, 1], np.array([0.2, 0.9]), classes=("$x^$", "爵士"))
     with warnings.catch_warnings(action="error"):
-        files = confusion_files(own, ["test"])
+        files = confusion_files(own)
     assert files["key.txt"].decode() == "#1 is 爵士"

@@ -19,6 +19,7 @@ def test_scores_by_window_and_by_track():
         {
             "test_f1": 0.4,
             "test_auc": 0.5,
+            "test_accuracy": 2 / 3,
             "test_class_f1/jazz": 0.4,
             "test_class_f1/rock": 0.4,
             "test_track_f1": 2 / 3,  # track a is right by its mean, though wrong by a vote
