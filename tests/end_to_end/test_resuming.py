@@ -62,7 +62,7 @@ def fill_the_disk():
 
 
 def test_a_study_that_is_killed_again_and_again_ends_the_same(undisturbed, tmp_path):
-    command = [*WHOLE, "--out", tmp_path, "--jobs", 2]
+    command = [*WHOLE, "--out", tmp_path, "--jobs", 1]
     stores = stores_in(tmp_path)
 
     process = start("tune", *command)  # while it creates its databases
@@ -91,7 +91,7 @@ def test_a_study_that_is_killed_again_and_again_ends_the_same(undisturbed, tmp_p
     assert (stopped.returncode, "Traceback" in stopped.stderr) == (130, False)
     assert_nothing_running(stores)
 
-    process = start("tune", *command)  # every worker, in the final runs; the command goes on
+    process = start("tune", *command[:-1], 2)  # both workers, in the final runs; it goes on
     wait_for_a_new_run(stores, "-seed-1")
     for worker in psutil.Process(process.pid).children():
         worker.kill()

@@ -116,7 +116,7 @@ def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(new_out):
     settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 4}
     study.write_text(json.dumps({"settings": settings, "search": search, "trials": 4, "seeds": 1}))
     arguments = ["--study", study, "--data", "demo", "--out", out, "--jobs", 1, "--json"]
-    done = run("tune", *arguments, preexec_fn=limit_memory)
+    done = run("tune", *arguments, *NO_YARDSTICKS, preexec_fn=limit_memory)
     settings = results_of(done)["results"][0]["settings"]
     assert (settings["learning_rate"], settings["batch_size"]) == (0.004, 8)
     assert "diverged" in done.stderr

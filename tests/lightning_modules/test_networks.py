@@ -10,6 +10,7 @@ from encoders.encoder import Spec
 from encoders.errors import InputError
 from encoders.registry import make_encoder
 from lightning_modules.calibration import fit_temperature
+from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.networks.cells import MultiplicativeLstmCell
 from lightning_modules.networks.dropout import PooledDropout
 from lightning_modules.networks.network import Network
@@ -167,9 +168,8 @@ def test_dropout_drops_its_share_anew_each_time_and_keeps_the_mean():
 
 def test_a_saved_model_is_refused_if_damaged_or_from_a_newer_release(tmp_path):
     path = tmp_path / "model.safetensors"
-    SavedModel(
-        build()[0], Description(settings=RunSettings(), classes=tuple("abcd"), trained_on="noise")
-    ).save(path)
+    description = Description(settings=RunSettings(), classes=tuple("abcd"), trained_on="noise")
+    SavedModel(NetworkModel(build()[0], make_encoder(RunSettings())), description).save(path)
     content = path.read_bytes()
     assert SavedModel.load(path).classes == tuple("abcd")
     path.write_bytes(content.replace(b'version\\":2', b'version\\":9'))
