@@ -15,6 +15,7 @@ from support import require, stores_in  # noqa: E402
 from datamodules.builtin.demo_grooves import write_demo_grooves  # noqa: E402
 from datamodules.builtin.demo_melodies import write_demo_melodies  # noqa: E402
 from datamodules.sources import load_corpus  # noqa: E402
+from tune.terminal import collect_garbage_seldom  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,6 +23,9 @@ settings.load_profile("seeded")
 # Tests write to their own stores only, and the test processes already fill the cores.
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 os.environ["OMP_NUM_THREADS"] = "1"
+# Dozens of commands are started, and each would compile the packages again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+collect_garbage_seldom()
 # A shell starts a background job deaf to Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -28,7 +28,7 @@ _TIME_TOKENS = ("TimeShift_", "Position_", "Bar_")
 
 class Tokens(Encoder):
     scheme: str
-    seconds_per_step = 5e-6
+    seconds_per_step = 3e-6
 
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)

@@ -108,6 +108,8 @@ class StudyProgress:
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(round(seconds / 5) * 5, 5)} s"
+    if seconds < 300:
+        return f"{round(seconds / 30) / 2:g} min"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 

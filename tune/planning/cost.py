@@ -20,12 +20,12 @@ REFERENCE_CORES = 2
 # Seconds on one core of the machine in docs/performance.md.
 TO_START, PER_READ_FILE, PER_READ_NOTE = 10.0, 1e-3, 3.5e-6
 TO_REPORT, PER_REPORTED_TRACK = 4.0, 2e-3
-PER_RUN, PER_NETWORK = 1.0, 0.3
+PER_RUN, PER_NETWORK = 0.6, 0.3
 PER_PROFILE = {"statistics": (4.5e-3, 2.7e-6), "patterns": (2.6e-3, 2.8e-6)}  # a row, and a note
-PER_POOLED_ROW, PER_POOLED_STEP, PER_POOLED_VALUE = 5e-4, 3e-7, 1e-8
+PER_POOLED_ROW, PER_POOLED_STEP, PER_POOLED_VALUE = 4e-4, 2.2e-7, 7e-9
 PER_FITTED_ROW = {"kernel": 3e-4, "linear": 2e-4, "trees": 8e-4}
 PER_ROW_PAIR = {"kernel": 2.5e-7, "linear": 6e-7, "trees": 0}
-PER_PATTERN_NOTE = 1.1e-6
+PER_PATTERN_NOTE = 8e-7
 SCORING_SHARE = 0.5  # of the time that training on a window takes
 PER_STEP = 0.004
 PER_LAYER = {"conv": 0.001, "transformer": 0.004}
