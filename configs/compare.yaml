@@ -24,16 +24,7 @@ models:
   - {encoder: patterns, model: linear, window: track}
   - {encoder: statistics, model: trees, window: track}
 
-  # The network that is most likely to add to them.
-  - &notes
-    name: note_fields conv
-    encoder: note_fields
-    network: conv
-    window: notes
-    layers: 3
-    width: 64
-    pooling: mean_deviation
-    tempo: false
+  # The networks that are most likely to add to them.
   - name: beat_grid conv, augmented
     suits: drums
     encoder: beat_grid
@@ -56,6 +47,15 @@ models:
     network: lstm
     layers: 1
     steps: 800
+  - &notes
+    name: note_fields conv
+    encoder: note_fields
+    network: conv
+    window: notes
+    layers: 3
+    width: 64
+    pooling: mean_deviation
+    tempo: false
 
   # Every representation, pooled over the whole track.
   - encoder: [lrt_tbpe, note_tuple, beat_grid, note_context, note_fields, roll30]

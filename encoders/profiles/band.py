@@ -40,17 +40,21 @@ SECTIONS = {
     "ride": ("ride", "bell"),
     "other drums": ("crash", "high tom", "low tom", "hand drum", "shaker"),
 }
+_SECTION_PITCHES = {
+    name: np.isin(ROLE_OF_PITCH, [ROLE[role] for role in roles]) for name, roles in SECTIONS.items()
+}
 
 
 def instruments(heard: Hearing) -> Features:
     notes = heard.notes
     programs = notes.program[~notes.is_drum]
+    share = (np.bincount(programs, minlength=128) / (len(programs) or np.nan)).tolist()
     return {
         "parts in log2": float(np.log2(len(np.unique(notes.part)))),
         "variety of parts": entropy(notes.part),
         "variety of programs": entropy(programs),
         **shares("notes of", programs // 8, KINDS),
-        **{f"notes of, {n}": mean(np.isin(programs, own)) for n, own in TELLING_PROGRAMS.items()},
+        **{f"notes of, {n}": sum(share[p] for p in own) for n, own in TELLING_PROGRAMS.items()},
     }
 
 
@@ -65,8 +69,8 @@ def drums(heard: Hearing) -> Features:
     in_bar = notes.place_in_bar(len(SIXTEENTHS))[hits]
     in_beat = np.rint(notes.onset_beats[hits] * 12).astype(int)
     bars = len(np.unique(notes.bar[hits]))
-    for name, roles in SECTIONS.items():
-        own = np.isin(ROLE_OF_PITCH[pitch], [ROLE[role] for role in roles])
+    for name, has_pitch in _SECTION_PITCHES.items():
+        own = has_pitch[pitch]
         features |= spread(f"{name} velocity", velocity[own])
         for unit, place, labels in (("bar", in_bar, SIXTEENTHS), ("beat", in_beat % 12, TWELFTHS)):
             loudness = np.bincount(place[own], velocity[own] / MAX_VELOCITY, len(labels))

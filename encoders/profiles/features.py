@@ -1,5 +1,6 @@
 """The few shapes that named statistics come in. What a track lacks is NaN."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -7,7 +8,7 @@ import numpy as np
 
 Features = dict[str, float]
 
-_PERCENTILES = np.array([0.05, 0.25, 0.5, 0.75, 0.95])
+_PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _SPREAD = ("mean", "deviation", "low", "lower quartile", "median", "upper quartile", "high")
 
 
@@ -16,11 +17,16 @@ def spread(name: str, values: np.ndarray) -> Features:
     names = _names(name, _SPREAD)
     if not len(values):
         return dict.fromkeys(names, np.nan)
-    ordered = np.sort(values).astype(float)
-    average = ordered.sum() / len(ordered)
-    deviation = np.sqrt(np.square(ordered - average).sum() / len(ordered))
-    percentiles = np.interp(_PERCENTILES * (len(ordered) - 1), np.arange(len(ordered)), ordered)
-    return dict(zip(names, [float(average), float(deviation), *percentiles.tolist()], strict=True))
+    ordered, last = values.astype(float), len(values) - 1
+    ordered.sort()
+    average = mean(ordered)
+    centred = ordered - average
+    figures = [average, math.sqrt(centred.dot(centred) / len(values))]
+    for percentile in _PERCENTILES:  # `np.percentile` is slow on short arrays
+        below = int(place := percentile * last)
+        low, high = ordered.item(below), ordered.item(min(below + 1, last))
+        figures.append(low + (high - low) * (place - below))
+    return dict(zip(names, figures, strict=True))
 
 
 def shares(
@@ -36,7 +42,7 @@ def named(name: str, labels: Sequence[str], values: np.ndarray) -> Features:
 
 
 def mean(values: np.ndarray) -> float:
-    return float(values.sum() / len(values)) if len(values) else np.nan
+    return float(np.add.reduce(values)) / len(values) if len(values) else np.nan
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
@@ -52,8 +58,16 @@ def entropy(kinds: np.ndarray) -> float:
     """In bits."""
     if not len(kinds):
         return np.nan
-    chances = np.unique(kinds, return_counts=True)[1] / len(kinds)
+    chances = counts_of(kinds) / len(kinds)
     return float(-chances @ np.log2(chances))
+
+
+def counts_of(kinds: np.ndarray) -> np.ndarray:
+    """How often each kind occurs. `np.unique` is slow on short arrays."""
+    ordered, is_edge = np.sort(kinds), np.ones(len(kinds) + 1, bool)
+    is_edge[1:-1] = ordered[1:] != ordered[:-1]
+    edges = is_edge.nonzero()[0]
+    return edges[1:] - edges[:-1]
 
 
 def nearest(values: np.ndarray, steps: np.ndarray) -> np.ndarray:

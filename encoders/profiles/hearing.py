@@ -62,6 +62,16 @@ class Hearing:
         return self._sounding(self.length, self.pitch, 128)
 
     @cached_property
+    def held_keys(self) -> tuple[np.ndarray, np.ndarray]:
+        """The chord and the pitch of each key in `held`, from the lowest up."""
+        places = np.flatnonzero(self.held)
+        return places // 128, places % 128
+
+    @cached_property
+    def lowest_held(self) -> np.ndarray:
+        return self.held.argmax(1)
+
+    @cached_property
     def ringing(self) -> np.ndarray:
         """(chords, 12): the pitch classes that sound at each chord, also under the pedal."""
         return self._sounding(self.ring.clip(max=LONGEST_RING_SECONDS), self.pitch % 12, 12)
@@ -74,7 +84,7 @@ class Hearing:
 
     @cached_property
     def bass(self) -> np.ndarray:
-        return self.lowest[self.pitch[self.lowest] == self.held.argmax(1)]
+        return self.lowest[self.pitch[self.lowest] == self.lowest_held]
 
     @cached_property
     def weight(self) -> np.ndarray:
@@ -96,8 +106,8 @@ class Hearing:
 
     def blocks(self, seconds: float) -> np.ndarray:
         """Each note's stretch of this length. Silent stretches are not counted."""
-        block = (self.onset - self.onset[:1].sum()) // seconds
-        return (np.diff(block, prepend=0) > 0).cumsum()
+        block = (self.onset - self.onset[:1]) // seconds
+        return (block > np.concatenate([block[:1], block[:-1]])).cumsum()
 
     def chroma(self, seconds: float) -> np.ndarray:
         """(blocks, 12): the weight of each degree."""
@@ -108,7 +118,7 @@ class Hearing:
     def _sounding(self, seconds: np.ndarray, column: np.ndarray, columns: int) -> np.ndarray:
         # A note that overlaps the next chord by a hair is legato, and no part of it.
         end = np.searchsorted(self.chord_onset, self.onset + seconds - 2 * CHORD_SECONDS)
-        changes = np.zeros((len(self.firsts) + 1, columns), np.int16)
-        np.add.at(changes, (self.chord, column), 1)
-        np.add.at(changes, (np.maximum(end, self.chord + 1), column), -1)
-        return changes.cumsum(0, dtype=np.int16)[:-1] > 0
+        changes, one = np.zeros((len(self.firsts) + 1) * columns, np.int16), np.int16(1)
+        np.add.at(changes, self.chord * columns + column, one)
+        np.subtract.at(changes, np.maximum(end, self.chord + 1) * columns + column, one)
+        return changes.reshape(-1, columns).cumsum(0, dtype=np.int16)[:-1] > 0

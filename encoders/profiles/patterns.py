@@ -3,15 +3,16 @@
 Codes are hashed into a fixed number of columns, so there is no vocabulary to learn or to save.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 import numpy as np
 
+from encoders.notes import Notes
 from encoders.pitches import ROLE_OF_PITCH, VOICE_OF_PITCH, VOICES
 from encoders.profiles.features import nearest
 from encoders.profiles.hearing import CHORD_SECONDS, Hearing, unit_rows
-from encoders.profiles.rows import joint, runs, scrambled
+from encoders.profiles.rows import joint, runs, runs_up_to, scrambled
 from encoders.profiles.timing import RATIOS, VALUES
 from encoders.profiles.tonal import CHORD_TEMPLATES
 
@@ -32,7 +33,7 @@ def pitch(heard: Hearing) -> Kinds:
 
 def harmony(heard: Hearing) -> Kinds:
     rotations = _rotations()
-    sounding, lowest = heard.ringing @ _BITS, heard.held.argmax(1)
+    sounding, lowest = heard.ringing @ _BITS, heard.lowest_held
     in_key, over_bass = rotations[sounding, heard.tonic], rotations[sounding, lowest % 12]
     yield from (rotations[sounding].min(1), in_key, over_bass)
     yield runs(_changes(in_key), 2)
@@ -42,7 +43,7 @@ def harmony(heard: Hearing) -> Kinds:
     chords = rotations[struck, bottom % 12]
     yield from (rotations[struck].min(1), runs(rotations[struck, heard.tonic], 2))
     yield joint(chords[:-1], np.diff(bottom) % 12, chords[1:])
-    yield rotations[np.bitwise_or.reduce(heard.held * _BITS[np.arange(128) % 12], 1), lowest % 12]
+    yield rotations[_held(heard), lowest % 12]
     mode = heard.fits.argmax() // 12
     yield joint(heard.degree[heard.highest], (lowest - heard.tonic) % 12 + 12 * mode)
     for seconds in (0.5, 2):
@@ -58,9 +59,9 @@ def melody(heard: Hearing) -> Kinds:
     notes = heard.melody
     steps, degrees = np.diff(heard.pitch[notes]), heard.degree[notes]
     gaps = np.diff(heard.onset[notes])
-    yield from (runs(steps, length) for length in (1, 2, 3, 4))
-    yield from (runs(degrees, length) for length in (2, 3, 5))
-    yield from (runs(steps[steps != 0], length) for length in (3, 5))
+    of_steps, of_degrees = runs_up_to(steps, 4), runs_up_to(degrees, 5)
+    yield from (*of_steps, of_degrees[1], of_degrees[2], of_degrees[4])
+    yield from runs_up_to(steps[steps != 0], 5)[2::2]
     yield runs(np.sign(steps), 6)
     timed = joint(steps[1:], nearest(gaps[1:] / gaps[:-1], _RATIOS))
     yield from (timed, runs(timed, 2))
@@ -70,12 +71,12 @@ def melody(heard: Hearing) -> Kinds:
     height = heard.pitch[notes] - int(_median(heard.pitch[notes]))
     place = np.linspace(0, 1, len(notes), endpoint=False)
     yield joint((8 * place).astype(int), height // 2)
-    yield joint((4 * place[2:]).astype(int), runs(steps, 2))
+    yield joint((4 * place[2:]).astype(int), of_steps[1])
 
 
 def bass(heard: Hearing) -> Kinds:
     steps = np.diff(heard.pitch[heard.bass])
-    yield from (runs(steps, length) for length in (1, 2, 3))
+    yield from runs_up_to(steps, 3)
     yield runs(_changes(heard.degree[heard.bass]), 3)
 
 
@@ -89,20 +90,18 @@ def rhythm(heard: Hearing) -> Kinds:
 
 
 def metre(heard: Hearing) -> Kinds:
-    notes = heard.notes
-    line = heard.melody if heard.has_beats else heard.melody[:0]
+    notes, line = heard.notes, heard.melody
     rows = np.flatnonzero(~notes.is_drum)[line]
     beats, place = notes.onset_beats[rows], notes.place_in_bar(48)[rows]
     values, steps = nearest(np.diff(beats), _VALUES), np.diff(heard.pitch[line])
-    yield from (runs(values, length) for length in (2, 4))
+    yield from runs_up_to(values, 4)[1::2]
     yield from (joint(place[:-1], values), joint(place, heard.degree[line]))
     yield joint(place[1:] % 12, steps)
     yield runs(joint(values, steps), 2)
     yield _sets(notes.bar[rows], place)
     on_beats = np.diff(heard.pitch[line][np.abs(beats - np.rint(beats)) < 0.1])
-    yield from (runs(on_beats, length) for length in (2, 3))
-    every = slice(None if heard.has_beats else 0)
-    yield _sets(notes.bar[every], notes.place_in_bar(16)[every])
+    yield from runs_up_to(on_beats, 3)[1:]
+    yield _sets(notes.bar, notes.place_in_bar(16))
 
 
 def dynamics(heard: Hearing) -> Kinds:
@@ -134,20 +133,20 @@ def pedal(heard: Hearing) -> Kinds:
 
 def texture(heard: Hearing) -> Kinds:
     top, bottom = heard.pitch[heard.highest], heard.pitch[heard.lowest]
-    size, lowest_held = heard.chord_size.clip(max=5), heard.held.argmax(1)
-    chord, held = np.nonzero(heard.held)
+    size, lowest_held = heard.chord_size.clip(max=5), heard.lowest_held
+    chord, held = heard.held_keys
     above_bottom = heard.pitch - bottom[heard.chord]
     yield from (_sets(heard.chord, above_bottom), _sets(chord, held - lowest_held[chord]))
     yield from (joint(above_bottom, heard.pitch // 12), joint(top - lowest_held, size))
     yield joint(bottom // 4, (top - bottom) // 3, size)
-    yield joint(size, heard.held.sum(1).clip(max=8), heard.ringing.sum(1))
+    yield joint(size, np.bincount(chord).clip(max=8), heard.ringing.sum(1))
     yield from (runs(size, 4), runs(joint(top // 12, size.clip(max=3)), 3))
     tops, bottoms = np.diff(top), np.diff(bottom)
-    yield from (runs(tops, 2), runs(tops, 3), runs(bottoms, 2), joint(tops, bottoms))
+    yield from (*runs_up_to(tops, 3)[1:], runs(bottoms, 2), joint(tops, bottoms))
     yield joint(tops.clip(-12, 12), size[:-1], size[1:])
     yield runs(joint(np.sign(tops), np.sign(bottoms)), 4)
     upwards = heard.pitch[np.lexsort((heard.pitch, heard.chord))]
-    yield from (runs(np.diff(upwards), length) for length in (2, 3))
+    yield from runs_up_to(np.diff(upwards), 3)[1:]
     yield joint(upwards[:-1] // 6, np.diff(upwards))
 
 
@@ -184,7 +183,17 @@ FAMILIES = (
 
 def patterns(heard: Hearing, without: str = "") -> list[np.ndarray]:
     """The same kinds, in the same order, for any track."""
-    return [codes for family in FAMILIES if family.__name__ != without for codes in family(heard)]
+    has = {metre: heard.has_beats, drums: bool(heard.notes.is_drum.any())}
+    kinds: list[np.ndarray] = []
+    for family in FAMILIES:
+        if family.__name__ != without:
+            kinds += family(heard) if has.get(family, len(heard.pitch)) else _empty(family)
+    return kinds
+
+
+@cache
+def _empty(family: Callable[[Hearing], Kinds]) -> list[np.ndarray]:
+    return [codes[:0] for codes in family(Hearing(Notes.of_one("pitched")))]
 
 
 def _octaves(values: np.ndarray, steps: float) -> np.ndarray:
@@ -197,8 +206,15 @@ def _struck(heard: Hearing) -> np.ndarray:
     return np.bitwise_or.reduceat(_BITS[heard.pitch % 12], heard.firsts)
 
 
+def _held(heard: Hearing) -> np.ndarray:
+    """The pitch classes of the keys that are down at each chord, as bits."""
+    chord, pitch = heard.held_keys
+    firsts = np.searchsorted(chord, np.arange(len(heard.firsts)))
+    return np.bitwise_or.reduceat(_BITS[pitch % 12], firsts)
+
+
 def _changes(values: np.ndarray) -> np.ndarray:
-    return values[np.diff(values, prepend=-1) != 0]
+    return values[values != np.append(-1, values[:-1])]
 
 
 def _median(values: np.ndarray) -> float:
@@ -209,8 +225,10 @@ def _sets(owner: np.ndarray, member: np.ndarray) -> np.ndarray:
     """For each owner in turn, one code for the set of its members."""
     order = np.lexsort((member, owner))
     owner, member = owner[order], member[order]
-    is_first = np.diff(owner, prepend=owner[:1] - 1) != 0
-    is_new = is_first | (np.diff(member, prepend=member[:1]) != 0)
+    is_first = np.ones(len(owner), bool)
+    is_first[1:] = owner[1:] != owner[:-1]
+    is_new = is_first.copy()
+    is_new[1:] |= member[1:] != member[:-1]
     return np.add.reduceat(scrambled(member) * is_new, np.flatnonzero(is_first))
 
 

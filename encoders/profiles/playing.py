@@ -69,7 +69,7 @@ def pedal(heard: Hearing) -> Features:
 
 
 def texture(heard: Hearing) -> Features:
-    chord, pitch = np.nonzero(heard.held)
+    chord, pitch = heard.held_keys
     spacing = np.diff(pitch)[np.diff(chord) == 0]
     spacing = np.where(spacing <= 12, spacing, 13 + np.searchsorted([16, 19], spacing))
     voices = np.bincount(chord)

@@ -1,6 +1,7 @@
 """The encoders that give one row, by name."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
@@ -8,11 +9,12 @@ from encoders.notes import Notes
 from encoders.profiles.hearing import Hearing
 from encoders.profiles.patterns import patterns
 from encoders.profiles.rows import Row
-from encoders.profiles.statistics import statistics
+from encoders.profiles.statistics import by_family
 
 
 def _statistics(notes: Notes, without: str) -> Row:
-    return Row.of_values(np.array(list(statistics(notes, without).values())))
+    values = chain.from_iterable(own.values() for own in by_family(notes, without).values())
+    return Row.of_values(np.fromiter(values, float))
 
 
 def _patterns(notes: Notes, without: str) -> Row:

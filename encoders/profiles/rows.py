@@ -9,7 +9,10 @@ import numpy as np
 COLUMN_BITS = 14
 KIND_COLUMNS = 2**COLUMN_BITS
 DECIMALS = 5  # models go by ranks, which would make much of rounding errors
-_ODD = np.int64(0x2545F4914F6CDD1D)
+# NumPy works faster with an array of no dimensions than with a number.
+_OFFSET, _ODD, _SHIFT, _HALF = (
+    np.array(n, np.int64) for n in (0x9E3779B9, 0x2545F4914F6CDD1D, 29, 32)
+)
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,17 @@ class Row:
 
 def scrambled(codes: np.ndarray) -> np.ndarray:
     """A hash that is the same on every machine. Products wrap around."""
-    mixed = (codes.astype(np.int64) + 0x9E3779B9) * _ODD
-    mixed = (mixed ^ mixed >> 29) * _ODD
-    return mixed ^ mixed >> 32
+    mixed = codes + _OFFSET
+    mixed *= _ODD
+    mixed ^= mixed >> _SHIFT
+    mixed *= _ODD
+    mixed ^= mixed >> _HALF
+    return mixed
 
 
 def joint(*facts: np.ndarray) -> np.ndarray:
     """One code for each combination of facts."""
-    codes = facts[0].astype(np.int64)
+    codes = facts[0].astype(np.int64, copy=False)
     for fact in facts[1:]:
         codes = scrambled(codes) + fact
     return codes
@@ -50,3 +56,11 @@ def runs(values: np.ndarray, length: int) -> np.ndarray:
     """One code for each run of so many values."""
     count = max(len(values) - length + 1, 0)
     return joint(*(values[start : start + count] for start in range(length)))
+
+
+def runs_up_to(values: np.ndarray, longest: int) -> list[np.ndarray]:
+    """`runs` of each length from 1, where each is built on the one before."""
+    codes = [values]
+    for length in range(1, longest):
+        codes.append(scrambled(codes[-1][:-1]) + values[length:])
+    return codes

@@ -7,6 +7,7 @@ from encoders.notes import Notes
 from encoders.profiles import band, playing, timing, tonal
 from encoders.profiles.features import Features
 from encoders.profiles.hearing import Hearing
+from encoders.settings import Instrument
 
 Family = Callable[[Hearing], Features]
 
@@ -21,19 +22,27 @@ _ALSO_OF_DRUMS = (timing.rhythm, timing.metre, timing.repetition, band.instrumen
 
 def statistics(notes: Notes, without: str = "") -> Features:
     """The same names for any track, each as `family: name`. `without` names a family."""
+    return {
+        f"{family}: {name}": value
+        for family, features in by_family(notes, without).items()
+        for name, value in features.items()
+    }
+
+
+def by_family(notes: Notes, without: str = "") -> dict[str, Features]:
     heard = Hearing(notes)
-    features: Features = {}
-    for family in FAMILIES:
-        if family.__name__ != without:
-            has_notes = len(heard.pitch) or family in _ALSO_OF_DRUMS
-            features |= _named(family, heard) if has_notes else _of_drums_alone(family)
-    return features
+    return {own.__name__: _features(own, heard) for own in FAMILIES if own.__name__ != without}
 
 
-def _named(family: Family, heard: Hearing) -> Features:
-    return {f"{family.__name__}: {name}": value for name, value in family(heard).items()}
+def _features(family: Family, heard: Hearing) -> Features:
+    if family is band.drums and not heard.notes.is_drum.any():
+        return _of_only("pitched", family)
+    if family not in _ALSO_OF_DRUMS and not len(heard.pitch):
+        return _of_only("drums", family)
+    return family(heard)
 
 
 @cache
-def _of_drums_alone(family: Family) -> Features:
-    return _named(family, Hearing(Notes.of_one("drums")))
+def _of_only(instrument: Instrument, family: Family) -> Features:
+    """What a family says of any track that has no notes for it."""
+    return family(Hearing(Notes.of_one(instrument)))

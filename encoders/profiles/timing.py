@@ -1,10 +1,14 @@
 """Statistics of rhythm, in seconds and where the beats are real in beats too, and of repetition."""
 
+from collections.abc import Callable
+from functools import cache, wraps
+
 import numpy as np
 
-from encoders.profiles.features import Features, entropy, mean, nearest, shares, spread
+from encoders.notes import Notes
+from encoders.profiles.features import Features, counts_of, entropy, mean, nearest, shares, spread
 from encoders.profiles.hearing import CHORD_SECONDS, Hearing, unit_rows
-from encoders.profiles.rows import runs
+from encoders.profiles.rows import joint
 
 SECONDS = 2.0 ** np.arange(-4.5, 2, 0.5)
 RATIOS = {"1:4": 1 / 4, "1:3": 1 / 3, "1:2": 1 / 2, "2:3": 2 / 3, "5:6": 5 / 6, "1:1": 1}
@@ -45,8 +49,22 @@ def rhythm(heard: Hearing) -> Features:
     }
 
 
-def metre(heard: Hearing) -> Features:
+def _in_beats(features_of: Callable[[Hearing], Features]) -> Callable[[Hearing], Features]:
     """All NaN where the notes don't follow the file's beats."""
+
+    @cache
+    def blank() -> Features:
+        return dict.fromkeys(features_of(Hearing(Notes.of_one("pitched"))), np.nan)
+
+    @wraps(features_of)
+    def guarded(heard: Hearing) -> Features:
+        return features_of(heard) if heard.has_beats else blank()
+
+    return guarded
+
+
+@_in_beats
+def metre(heard: Hearing) -> Features:
     notes = heard.notes
     kinds, kind_of_bar = notes.bar_kinds
     main = kinds[np.bincount(kind_of_bar).argmax()]
@@ -65,7 +83,7 @@ def metre(heard: Hearing) -> Features:
         features |= shares(f"{name} in the beat", np.rint(own * 12).astype(int) % 12, TWELFTHS)
         features |= shares(f"{name} value", _nearest_of(gaps, VALUES), tuple(VALUES))
         features[f"{name} syncopation"] = mean(off_beat & (own[:-1] % 1 + gaps > 1.01))
-    return features if heard.has_beats else dict.fromkeys(features, np.nan)
+    return features
 
 
 def repetition(heard: Hearing) -> Features:
@@ -80,18 +98,20 @@ def repetition(heard: Hearing) -> Features:
         "gaps": nearest(heard.gap, SECONDS),
     }
     for name, line in lines.items():
+        codes = line
         for length in (2, 4, 8):
-            codes = runs(line, length)
-            new = len(np.unique(codes)) / (len(codes) or np.nan)
+            codes = joint(codes[: -length // 2], codes[length // 2 :])
+            new = len(counts_of(codes)) / (len(codes) or np.nan)
             features[f"runs of {length} {name} heard before"] = 1 - new
     return features | _bar_likeness(heard)
 
 
+@_in_beats
 def _bar_likeness(heard: Hearing) -> Features:
     """The share of notes that two bars have in common, in three senses."""
     notes, features = heard.notes, {}
     bar, sound = notes.bar - notes.first_full_bar, notes.sound.astype(int)
-    own = (bar >= 0) & (bar < MOST_COMPARED_BARS) & heard.has_beats
+    own = (bar >= 0) & (bar < MOST_COMPARED_BARS)
     place = notes.place_in_bar(48)
     for name, what in (("rhythm", 0), ("notes", sound), ("steps", np.diff(sound, prepend=0))):
         codes, column = np.unique((place + 48 * what)[own], return_inverse=True)

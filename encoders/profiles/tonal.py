@@ -60,7 +60,8 @@ def pitch(heard: Hearing) -> Features:
 def harmony(heard: Hearing) -> Features:
     major, minor = heard.fits.reshape(2, 12).max(1) if len(heard.pitch) else (np.nan, np.nan)
     ringing = heard.ringing
-    together = np.array([(ringing & np.roll(ringing, n, 1)).sum() for n in range(1, 7)])
+    pairs, classes = ringing.T.astype(float) @ ringing, np.arange(12)
+    together = pairs[classes, (classes + np.arange(1, 7)[:, None]) % 12].sum(1)
     features = {
         "fit to a major key": float(major),
         "fit to a minor key": float(minor),
@@ -94,7 +95,7 @@ def melody(heard: Hearing) -> Features:
     tops, bottoms = (np.diff(heard.pitch[notes]) for notes in (heard.highest, heard.lowest))
     motion = np.where(tops == bottoms, 3, np.sign(tops * bottoms) + 1)
     has_both = (heard.chord_size[1:] > 1) & (heard.chord_size[:-1] > 1)
-    above_bass = (heard.pitch[heard.highest] - heard.held.argmax(1)) % 12
+    above_bass = (heard.pitch[heard.highest] - heard.lowest_held) % 12
     return {
         **_line("melody", heard, heard.melody),
         **shares("outer voices", motion[has_both], _MOTIONS),

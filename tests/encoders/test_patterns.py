@@ -10,7 +10,7 @@ from encoders.notes import TempoMap
 from encoders.profiles import patterns
 from encoders.profiles.hearing import Hearing
 from encoders.profiles.profile import PROFILES
-from encoders.profiles.rows import Row, runs, scrambled
+from encoders.profiles.rows import Row, runs, runs_up_to, scrambled
 from encoders.profiles.statistics import statistics
 
 
@@ -78,3 +78,10 @@ def test_windows_of_notes_need_no_bars():
     )
     assert [len(values) for values in one] == [20] * 4
     assert np.array_equal(one, other)
+
+
+@pytest.mark.parametrize("count", [0, 1, 3, 20])
+def test_runs_that_build_on_each_other_are_the_same_runs(count):
+    values = np.random.default_rng(0).integers(-5, 5, count)
+    expected = [runs(values, length).tolist() for length in range(1, 6)]
+    assert [codes.tolist() for codes in runs_up_to(values, 5)] == expected
