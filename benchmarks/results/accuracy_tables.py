@@ -10,6 +10,7 @@ from benchmarks.results.accuracy import (
     CorpusSummary,
     load_corpus_summaries,
 )
+from encoders.profiles import patterns
 from encoders.profiles.statistics import FAMILIES
 from tune.report.tables import difference_text, score_text
 
@@ -71,7 +72,7 @@ def on_folds() -> DataFrame:
     for name, summary in (_public() | load_corpus_summaries("default")).items():
         singles = [model for model in summary.scores if model != "blend"]
         best = max(singles, key=lambda model: summary.scores[model]["cv_track_f1"].mean)
-        members = ", ".join(f"{model} {weight:.2f}" for model, weight in summary.members.items())
+        members = "; ".join(f"{model} {weight:.2f}" for model, weight in summary.members.items())
         rows.append(
             {
                 "corpus": f"`{name}`",
@@ -123,9 +124,10 @@ def members() -> DataFrame:
 
 def families() -> DataFrame:
     summaries, rows = load_corpus_summaries("families"), []
-    for family in (family.__name__ for family in FAMILIES):
+    of_patterns = {family.__name__ for family in patterns.FAMILIES}
+    for family in (family.__name__ for family in FAMILIES if summaries):
         row = {"family": f"`{family}`"}
-        for model in FOUNDERS:
+        for model in FOUNDERS if family in of_patterns else FOUNDERS[:1]:
             gains = {n: s.differences[f"{model} without {family}"] for n, s in summaries.items()}
             row[model] = f"{fmean(gain.difference for gain in gains.values()):+.3f}"
             row[f"{model}: clear on"] = ", ".join(
@@ -134,7 +136,7 @@ def families() -> DataFrame:
                 if gain.verdict in ("better", "worse")
             )
         rows.append(row)
-    return DataFrame(rows)
+    return DataFrame(rows).fillna("")
 
 
 def every_representation() -> DataFrame:
