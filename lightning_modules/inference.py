@@ -18,7 +18,7 @@ def predict_windows(network: Network, tracks: EncodedTracks, windows: np.ndarray
     size = int(np.clip(BATCH_STEPS / length, *BATCH_SIZES))
     bucket_size = network.bucket_size(size, length)
     network.eval()
-    with torch.no_grad():
+    with torch.no_grad(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
         for batch in tracks.batches(windows, size, bucket_size):
             probabilities[batch.order] = network(batch.to(device)).softmax(1).cpu()
     return probabilities.numpy()

@@ -43,9 +43,11 @@ class Recurrent(nn.Module):
         x = self.inputs(batch.values)
         x = torch.cat([x, batch.positions], 1) if self.appends_paths else x
         buckets = zip(batch.grouped(x), batch.grouped(batch.real), strict=True)
-        return torch.cat(
-            [self._read(x.transpose(0, 1).contiguous(), real.T) for x, real in buckets]
-        )
+        # On CUDA, autocast would run the cells in float16, where small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            return torch.cat(
+                [self._read(x.transpose(0, 1).contiguous(), real.T) for x, real in buckets]
+            )
 
     def _read(self, x: Tensor, real: Tensor) -> Tensor:  # (length, windows, width)
         length, windows = real.shape
