@@ -60,7 +60,7 @@ def _time_pairs(data: str | None, names: Iterable[tuple[str, str]]) -> Iterator[
     for length, folder in corpora(data):
         yield f"training on {length} tracks, in windows/s:"
         changes = SIZE | study | {"yardsticks": False, "models": models}
-        curves = time_study("lrt_transformer", str(folder), changes).curves
+        curves = time_study("paper_transformer", str(folder), changes).curves
         stock = run_baseline(str(folder), [SIZE | model for model in models], BASELINE_SECONDS)
         for (name, runs), baseline in zip(curves.items(), stock, strict=True):
             rates = [(r[-1].step - r[0].step) / (r[-1].seconds - r[0].seconds) for r in runs]

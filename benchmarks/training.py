@@ -22,7 +22,7 @@ SEEDS = 4
 
 
 def throughput(data: str | None) -> Iterator[str]:
-    for study in ("lrt_transformer", "lrt_lstm"):
+    for study in ("paper_transformer", "lrt_lstm"):
         settings = {"trials": 0, "seeds": default_worker_count(), "yardsticks": False}
         ours = time_study(study, data, settings | {"batch_size": 128})
         yield (
@@ -41,7 +41,7 @@ def throughput(data: str | None) -> Iterator[str]:
 
 
 def time_to_f1(data: str | None) -> Iterator[str]:
-    settings = load_study("lrt_transformer").settings.model_dump()
+    settings = load_study("paper_transformer").settings.model_dump()
     [stock] = run_baseline(data, [settings], BASELINE_LIMIT_SECONDS, TARGET_F1)
     stock_seconds = _held_at(stock["checks"])
     reached = math.isfinite(stock_seconds)
@@ -50,7 +50,7 @@ def time_to_f1(data: str | None) -> Iterator[str]:
         f"validation F1 {TARGET_F1} for two checks, stock Lightning and the paper's recipe: "
         f"{'at' if reached else 'not in'} {stock['seconds']:.0f} s, best F1 {best:.3f}"
     )
-    ours = time_study("lrt_transformer", data, {"trials": 0, "seeds": SEEDS, "yardsticks": False})
+    ours = time_study("paper_transformer", data, {"trials": 0, "seeds": SEEDS, "yardsticks": False})
     times = sorted(
         _held_at([check[:2] for check in run]) for run in ours.curves[ours.result["name"]]
     )

@@ -1,16 +1,38 @@
-description: Rhythmic trees with tree positions, read by a Transformer.
-settings: # the paper's size
+description: Rhythmic trees, pooled into beats and read by a Transformer.
+settings:
   encoder: lrt_tbpe
+  node_places: true
+  node_playing: true
   network: transformer
+  subtrees: 3
   bars: 4
-  layers: 4
+  layers: 1
   width: 64
   heads: 2
-  feedforward: 32
+  feedforward: 96
+  pooling: mean_max
+  dropout: 0.15
+  steps: 600
+  batch_size: 48
+  learning_rate: 0.008
+  weight_decay: 0.2
+  class_balance: 0.3
+  loss_balance: 0
+  checks: 6
+  keep: last
+  vary_playing: 0.6
+  vary_kit: 0.1
+  vary_bars: 0.3
+  double_time: 0.08
+  swap_parts: 0.3
+  programmed: 0.08
 search:
   bars: [2, 4, 8]
-  layers: [1, 2, 3, 4]
-  width: [16, 32, 48, 64]
-trials: 16
-trial_steps: 400
-seeds: 5
+  layers: [1, 2]
+  width: [32, 48, 64, 96]
+  learning_rate: {low: 0.002, high: 0.02, log: true}
+  dropout: {low: 0.05, high: 0.35, step: 0.05}
+trials: 12
+parallel_trials: 2
+folds: [take]
+seeds: 3

@@ -25,6 +25,8 @@ class Spec:
     vocabulary: int = 0
     position: Literal["index", "seconds", "path"] = "index"
     path_width: int = 0
+    place_width: int = 0
+    """How many of those numbers, at the end, give the node's place in its bar."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class EncoderSettings(Settings):
     timing_weight: float = Field(DEFAULT_TIMING_WEIGHT, gt=0, le=MAX_TIMING_WEIGHT)
     grammar: str = ""
     """A grammar file's text, so that a saved model carries it. Empty for the built-in one."""
+    node_places: bool = False
+    node_playing: bool = False
     token_grid: int = Field(12, ge=4, le=96, multiple_of=4)
     steps_per_second: int = Field(100, ge=1, le=1000)
     velocity_bins: int = Field(0, ge=0, le=127)

@@ -36,7 +36,7 @@ def fit(
     data: WindowDataModule,
     settings: TrainingSettings,
     on_step: Callable[[float], None] = lambda share_done: None,
-    should_stop: Callable[[Check], bool] = lambda check: False,
+    on_check: Callable[[Check], None] = lambda check: None,
     gpu: int | None = None,
     blind: bool = False,
 ) -> list[Check]:
@@ -45,7 +45,7 @@ def fit(
     A `blind` run is validated only at its end, so that those windows can pick nothing.
     """
     module = Classifier(network, settings, torch.tensor(data.class_weights), data.batches_per_epoch)
-    monitor = _Monitor(module.result, settings, on_step, should_stop)
+    monitor = _Monitor(module.result, settings, on_step, on_check)
     callbacks: list[Callback] = [monitor]
     if settings.patience:
         callbacks.append(EarlyStopping("validation_f1", patience=settings.patience, mode="max"))
@@ -71,19 +71,19 @@ def fit(
 
 
 class _Monitor(Callback):
-    """Keeps the best weights in memory, and ends the run when it is done or unwanted."""
+    """Keeps the best weights in memory, and ends the run when it is done."""
 
     def __init__(
         self,
         network: Network,
         settings: TrainingSettings,
         on_step: Callable[[float], None],
-        should_stop: Callable[[Check], bool],
+        on_check: Callable[[Check], None],
     ) -> None:
         self.network = network
         self.settings = settings
         self.on_step = on_step
-        self.should_stop = should_stop
+        self.on_check = on_check
         self.checks: list[Check] = []
         self.best_weights: dict[str, torch.Tensor] = {}
 
@@ -103,5 +103,4 @@ class _Monitor(Callback):
         best = max(earlier.validation_f1 for earlier in self.checks)
         if check.validation_f1 >= best or self.settings.keep == "last":
             self.best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
-        if self.should_stop(check):
-            trainer.should_stop = True
+        self.on_check(check)

@@ -25,6 +25,7 @@ class NetworkSettings(Settings):
     dropout: float = Field(0.1, ge=0, lt=1)
     embedding: int = Field(64, ge=1, le=2048)
     input_dropout: float = Field(0.0, ge=0, lt=1)
+    subtrees: int = Field(0, ge=0, le=32)
     pooling: Pooling = "last"
     head: Literal["stable", "paper", "dense"] = "stable"
     tempo: bool = True

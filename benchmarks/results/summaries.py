@@ -40,12 +40,12 @@ class Published:
 PUBLISHED = {
     "drums_best": Published("drums_best", is_paired=True),
     "paper_model": Published(
-        "lrt_transformer",
-        ("trials=0", "seeds=3", "steps=1200", "folds=[take, drummer]"),
+        "paper_transformer",
+        ("seeds=3", "steps=1200", "folds=[take, drummer]"),
         is_paired=True,
     ),
     "drums_ablation": Published("drums_ablation", is_paired=True),
-    "lrt_transformer": Published("lrt_transformer"),
+    "lrt_transformer": Published("lrt_transformer", is_paired=True),
     "paper_claims": Published("paper_claims"),
     "paper_table": Published("paper_table"),
     "parameter_efficiency": Published("parameter_efficiency"),

@@ -2,6 +2,8 @@
 
 A step is a node, in pre-order under one root per window: its rule one-hot, then a velocity per
 drum or key. One struck twice in a leaf keeps its louder hit. Durations are left out.
+
+`node_playing` and `node_places` add what the paper's nodes lack.
 """
 
 from dataclasses import replace
@@ -15,6 +17,16 @@ from encoders.trees.grammar import ROOT_RULE, load_grammar
 from encoders.trees.nodes import Trees
 from encoders.trees.parser import parse
 
+MEAN_VELOCITY = 0.65
+FURTHEST_OFFSET_BEATS = 1 / 8
+LONGEST_DURATION_BEATS = 4
+PLAYING_WIDTH = 3  # how early, how late, how long
+
+_TICKS_PER_BEAT, _TICKS = 96, 4 * 96
+_CYCLES_PER_BEAT = (1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6)
+_ANGLES = 2 * np.pi * np.outer(np.arange(_TICKS) / _TICKS_PER_BEAT, _CYCLES_PER_BEAT)
+_PLACES = np.hstack([np.sin(_ANGLES), np.cos(_ANGLES)]).astype(np.float32)
+
 
 class Lrt(Encoder):
     """Positions are indices in the sequence."""
@@ -25,7 +37,9 @@ class Lrt(Encoder):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
         self.rule_count = load_grammar(settings.grammar).rule_count
-        self.spec = Spec(width=self.rule_count + len(self.columns))
+        self.velocities = slice(self.rule_count, self.rule_count + len(self.columns))
+        playing = len(self.columns) + PLAYING_WIDTH if settings.node_playing else 0
+        self.spec = Spec(width=self.velocities.stop + playing)
 
     def encode(self, notes: Notes) -> Encoded:
         trees = parse(notes, self.settings.timing_weight, self.settings.grammar)
@@ -33,10 +47,13 @@ class Lrt(Encoder):
         values[np.arange(len(values)), trees.nodes["rule"]] = MAX_VELOCITY
         columns = self.rule_count + self.columns.of_pitch[notes.sound].astype(int)
         np.maximum.at(values, (trees.leaf_of_hit, columns), notes.velocity)
+        if self.settings.node_playing:
+            values[trees.leaf_of_hit, columns + len(self.columns)] = MAX_VELOCITY
+            values[:, -PLAYING_WIDTH:] = np.rint(MAX_VELOCITY * _playing(notes, trees))
         bar = _window_bars(notes, trees)
-        return Encoded.from_bars(notes, values, bar, self._positions(trees))
+        return Encoded.from_bars(notes, values, bar, self._positions(notes, trees))
 
-    def _positions(self, trees: Trees) -> np.ndarray | None:
+    def _positions(self, notes: Notes, trees: Trees) -> np.ndarray | None:
         return None
 
     def window_lengths(self, steps: np.ndarray) -> np.ndarray:
@@ -46,6 +63,14 @@ class Lrt(Encoder):
         nodes = replace(selection, index=np.maximum(selection.index - 1, 0))
         values, _ = super().gather(replace(encoded, positions=None), nodes)
         values[selection.index == 0] = np.arange(self.spec.width) == ROOT_RULE
+        if self.settings.node_playing:
+            velocities = values[:, self.velocities]
+            loudness, hits = (
+                np.bincount(selection.window, own.sum(1) * selection.real)
+                for own in (velocities, velocities > 0)
+            )
+            gain = MEAN_VELOCITY * hits / np.maximum(loudness, 1e-6)
+            velocities *= gain[selection.window, None].astype(np.float32)
         return values, selection.index
 
 
@@ -55,9 +80,19 @@ class LrtWithPaths(Lrt):
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)
         self.levels = 1 + load_grammar(settings.grammar).levels
-        self.spec = replace(self.spec, position="path", path_width=2 * self.levels)
+        places = _PLACES.shape[1] if settings.node_places else 0
+        width = 2 * self.levels + places
+        self.spec = replace(self.spec, position="path", path_width=width, place_width=places)
 
-    def _positions(self, trees: Trees) -> np.ndarray:
+    def _positions(self, notes: Notes, trees: Trees) -> np.ndarray:
+        paths = self._paths(trees)
+        if not self.settings.node_places:
+            return paths
+        onset, bar = trees.nodes["onset_beats"], trees.nodes["bar"]
+        ticks = np.rint((onset - notes.bar_lines_beats[bar]) * _TICKS_PER_BEAT) % _TICKS
+        return np.column_stack([paths, ticks.astype(np.uint16)])
+
+    def _paths(self, trees: Trees) -> np.ndarray:
         """Paths in the whole track. The bar's level holds its number, which `gather` rebases."""
         nodes = trees.nodes
         depth, child, siblings = (nodes[name].copy() for name in ("depth", "child", "siblings"))
@@ -77,13 +112,25 @@ class LrtWithPaths(Lrt):
         values, _ = super().gather(encoded, selection)
         assert encoded.positions is not None
         rows = selection.window_start + np.maximum(selection.index - 1, 0)
-        paths = encoded.positions.take(rows, axis=0).astype(np.float32)
+        stored = encoded.positions.take(rows, axis=0)
+        paths = stored[:, : 2 * self.levels].astype(np.float32)
         bar = encoded.positions[:, 1]
         first_bar = bar[selection.window_start]
         paths[:, 1] += 1.0 - first_bar
         paths[:, self.levels + 1] = bar[selection.window_end - 1] - first_bar + 1
         paths[selection.index == 0] = np.arange(2 * self.levels) % self.levels == 0
+        if self.settings.node_places:
+            paths = np.hstack([paths, _PLACES.take(stored[:, -1], axis=0)])
         return values, paths
+
+
+def _playing(notes: Notes, trees: Trees) -> np.ndarray:
+    """For each node, how early, how late and how long its notes are on average, from 0 to 1."""
+    leaf, count = trees.leaf_of_hit, len(trees.nodes)
+    late = (notes.onset_beats - trees.nodes["onset_beats"][leaf]) / FURTHEST_OFFSET_BEATS
+    long = np.sqrt(notes.duration_beats / LONGEST_DURATION_BEATS) * ~notes.is_drum
+    sums = [np.bincount(leaf, own.clip(0, 1), count) for own in (-late, late, long)]
+    return np.column_stack(sums) / np.bincount(leaf, minlength=count).clip(1)[:, None]
 
 
 def _window_bars(notes: Notes, trees: Trees) -> np.ndarray:

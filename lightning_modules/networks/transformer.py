@@ -10,6 +10,7 @@ from lightning_modules.networks.dropout import PooledDropout
 from lightning_modules.networks.inputs import Projection
 from lightning_modules.networks.pooling import pool, pooled_width
 from lightning_modules.networks.positions import positional_encoding
+from lightning_modules.networks.subtrees import Subtrees, pools_subtrees
 from lightning_modules.settings import NetworkSettings
 
 CACHED_SCORES = 2**18
@@ -25,14 +26,19 @@ class Transformer(nn.Module):
         super().__init__()
         self.output_width = pooled_width(settings.pooling, settings.width)
         self.pooling = settings.pooling
-        self.project = Projection(spec, settings)
-        self.position = positional_encoding(spec, settings.width)
+        self.subtrees = Subtrees(spec, settings) if pools_subtrees(spec, settings) else None
+        if self.subtrees is None:
+            self.project = Projection(spec, settings)
+            self.position = positional_encoding(spec, settings.width)
         dropout = PooledDropout(settings.dropout)
         self.layers = nn.ModuleList(Layer(settings, dropout) for _ in range(settings.layers))
 
     def forward(self, batch: Batch) -> Tensor:  # -> (windows, width)
-        x = self.project(batch.values)  # (steps, width)
-        x = x + self.position(batch.positions).to(x.dtype)
+        if self.subtrees:
+            x, batch = self.subtrees(batch)
+        else:
+            x = self.project(batch.values)  # (steps, width)
+            x = x + self.position(batch.positions).to(x.dtype)
         masks = batch.grouped(torch.where(batch.real, 0, -torch.inf).to(x.dtype))
         *inner, final = self.layers
         for layer in inner:

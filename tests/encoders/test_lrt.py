@@ -10,9 +10,9 @@ from encoders.settings import EncoderSettings
 KICK, SNARE = 15 + 2, 15 + 4
 
 
-def window(notes, bars, index, encoder="lrt_tbpe"):
+def window(notes, bars, index, encoder="lrt_tbpe", **settings):
     tracks = EncodedTracks.encode(
-        make_encoder(EncoderSettings(encoder=encoder)), [notes], ["track"]
+        make_encoder(EncoderSettings(encoder=encoder, **settings)), [notes], ["track"]
     )
     batch = tracks.batch(cut_windows([notes], bars)[[index]], 1)
     return batch.values[batch.real].numpy(), batch.positions[batch.real].numpy()
@@ -56,3 +56,19 @@ def test_a_flam_keeps_its_louder_hit():
 def test_hits_that_snap_into_a_silent_bar_stay_in_a_window(onsets):
     notes = notes_at(onsets, [36, 38, 42, 51][: len(onsets)])
     assert np.count_nonzero(window(notes, 4, 0)[0][:, 15:]) == len(onsets)
+
+
+def test_a_nodes_place_is_its_phase_in_the_bar_wherever_the_window_starts():
+    places = window(NOTES, 2, 1, node_places=True)[1][:, 14:]
+    sines, cosines = places[5].reshape(2, 8)  # the snare, on the fourth beat
+    assert sines == pytest.approx([-1, 0, 0, 0, 0, 0, 0, 0], abs=1e-6)
+    assert cosines == pytest.approx([0, -1, 1, 1, 1, 1, 1, 1], abs=1e-6)
+    assert places[[1, 2, 6]] == pytest.approx(np.tile([0] * 8 + [1] * 8, (3, 1)))
+
+
+def test_playing_adds_presence_and_offsets_and_levels_the_velocities():
+    notes = notes_at([1 / 32, 2 - 1 / 16], [36, 38], [20, 60])
+    kick, snare = window(notes, 1, 0, node_playing=True)[0][2:]
+    assert (kick[KICK], snare[SNARE]) == pytest.approx((0.65 / 2, 0.65 * 3 / 2))
+    assert (kick[KICK + 22], kick[SNARE + 22], snare[SNARE + 22]) == (1, 0, 1)
+    assert [*kick[-3:], *snare[-3:]] == pytest.approx([0, 0.25, 0, 0.5, 0, 0], abs=0.005)

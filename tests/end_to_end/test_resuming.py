@@ -20,18 +20,22 @@ from support import (
     wait_for,
 )
 
-STUDY = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--json"]
+STUDY = ["--study", "lrt_transformer", "--data", "demo", "--set", "steps=30", "--json"]
 STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=4"]
 STUDY += ["--set", "search.layers=[1, 2]", "--set", "search.bars=[1, 2, 3, 4]"]
-STUDY += ["--set", "parallel_trials=2", *NO_YARDSTICKS]
+STUDY += ["--set", "trial_steps=4", "--set", "folds=[]", *NO_YARDSTICKS]
 WHOLE = [*STUDY, "--trials", 6, "--seeds", 3]
+
+
+def scores_of(run):
+    return [metric for metric in run.data.metrics.items() if metric[0] != "training_seconds"]
 
 
 def counted(out):
     """Every run that counts, with all that it scored."""
     runs = [r for r in all_runs(stores_in(out)) if r.data.tags["phase"] in ("search", "final")]
     return sorted(
-        (r.info.run_name, r.data.tags["outcome"], r.data.metrics["curve/validation_loss"])
+        (r.info.run_name, r.data.tags["outcome"], sorted(scores_of(r)))
         for r in runs
         if r.info.status == "FINISHED"
     )

@@ -29,8 +29,19 @@ from tune.passwords import redact
 from tune.storage.stores import Places, Stores
 
 PASSWORD = "pl4in@s3cret"
-STUDY = ["--study", "lrt_transformer", "--data", "demo", "--trials", 5, "--seeds", 4, "--json"]
-STUDY += ["--steps", 60, "--set", "width=8", "--set", "batch_size=16", "--set", "checks=3"]
+STUDY = ["--study", "paper_transformer", "--data", "demo", "--trials", 5, "--seeds", 4, "--json"]
+STUDY += [
+    "--steps",
+    30,
+    "--set",
+    "trial_steps=8",
+    "--set",
+    "width=8",
+    "--set",
+    "batch_size=16",
+    "--set",
+    "checks=3",
+]
 STUDY += ["--set", "search.layers=[1, 2]", "--set", "search.bars=[2, 3, 4]", *NO_YARDSTICKS]
 
 

@@ -1,8 +1,11 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
+import optuna
 import pytest
+from sklearn.metrics import f1_score
 from support import (
     NO_YARDSTICKS,
     TINY,
@@ -20,8 +23,9 @@ from support import (
 from lightning_modules.saved_model import SavedModel
 from tune.scoring.stored_runs import StoredRuns
 
-SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--steps", 60, "--trials", 2]
+SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--set", "steps=60", "--trials", 2]
 SEARCH += ["--set", "search.layers=[1, 2]", "--set", "width=32", "--set", "batch_size=32"]
+SEARCH += ["--set", "folds=[]", "--set", "trial_steps=8"]
 ONE_RUN = ["--study", "lrt_lstm", "--trials", 0, "--seeds", 1, "--steps", 4, "--json", *TINY]
 ONE_RUN += NO_YARDSTICKS
 
@@ -51,8 +55,8 @@ def test_it_learns_the_demo_and_says_that_it_is_generated(study):
 def test_mlflow_holds_each_run_under_one_parent(study):
     results, out, _ = study
     stores = stores_in(out)
-    children = [r for r in all_runs(stores) if r.data.tags["phase"] in ("search", "final")]
-    assert len(children) == 4
+    children = [r for r in all_runs(stores) if r.data.tags["phase"] == "final"]
+    assert len(children) == 2
     assert len(all_trials(stores)) == len(all_runs(stores)) - 1 == 4 + 2  # with the yardsticks
     assert_nothing_running(stores)
     for child in children:
@@ -61,12 +65,30 @@ def test_mlflow_holds_each_run_under_one_parent(study):
         assert tags["data_fingerprint"] == results["data_fingerprint"]
         assert (tags["data"], child.data.params["width"]) == ("generated demo grooves", "32")
         assert {"version.torch", "version.groovetree", "groovetree.code"} <= set(tags)
-        assert {"parameters", "data_fraction", "validation_class_f1/jazz"} <= set(metrics)
-        assert any(name.startswith("test") for name in metrics) == (tags["phase"] == "final")
+        assert {"parameters", "data_fraction", "validation_class_f1/jazz", "test_f1"} <= set(
+            metrics
+        )
         curve = stores.mlflow.get_metric_history(child.info.run_id, "curve/train_loss")
         assert curve[0].value > curve[-1].value
         files = {file.path for file in stores.mlflow.list_artifacts(child.info.run_id)}
         assert {"model.safetensors", "confusion.png"} <= files
+
+
+def test_trials_are_scored_by_track_on_folds_and_open_in_optuna(study, demo):
+    results, out, _ = study
+    stores, trials = stores_in(out), results["trials"]
+    name = f"groovetree-1/lrt_transformer/{results['run_id']}/search"
+    search = optuna.load_study(study_name=name, storage=stores.optuna)
+    assert {trial.value for trial in search.trials} == {trial["cv_track_f1"] for trial in trials}
+    for trial in search.trials:
+        assert len(trial.intermediate_values) == len(demo.folds("take")) > 1
+        scored = StoredRuns(stores).predictions(trial.user_attrs["run_id"]).by_track()
+        assert set(scored.track) == {track.name for track in demo.tracks if track.split != "test"}
+        f1 = f1_score(scored.label, scored.probabilities.argmax(1), average="macro")
+        assert trial.value == pytest.approx(f1)
+    best = max(range(2), key=lambda number: trials[number]["cv_track_f1"])
+    assert trials[best]["choice"].items() <= results["results"][0]["settings"].items()
+    assert f"chose trial {best}" in Path(results["report"]).read_text()
 
 
 def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):

@@ -15,21 +15,16 @@ from lightning_modules.settings import RunSettings
 pytestmark = pytest.mark.filterwarnings("ignore:::lightning")
 
 
-def train(corpus, should_stop=lambda check: False, **changes):
+def train(corpus, **changes):
     settings = RunSettings(**{"width": 16, "layers": 1, "batch_size": 32} | changes)
     data = WindowDataModule(corpus, settings)
     torch.manual_seed(0)
     network = Network(data.spec, settings, len(corpus.classes))
-    return fit(network, data, settings, should_stop=should_stop), network, data
+    return fit(network, data, settings), network, data
 
 
 def test_the_last_step_is_validated_even_off_the_interval(demo):
     assert [check.step for check in train(demo, steps=11, checks=3)[0]] == [4, 8, 11]
-
-
-def test_a_run_stops_when_told(demo):
-    checks, *_ = train(demo, lambda check: check.step == 4, steps=10, checks=5)
-    assert [check.step for check in checks] == [2, 4]
 
 
 def test_the_epoch_schedule_validates_each_epoch_until_patience_ends(demo):

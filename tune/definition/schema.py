@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,6 +12,7 @@ from datamodules.loading.listing import Columns
 from datamodules.splitting.folds import FOLD_COUNT
 from encoders.settings import Settings
 from lightning_modules.settings import RunSettings
+from tune.definition.space import Searched, Value, Values, landmarks
 
 MAX_COMBINATIONS = 100_000
 MAX_MODELS = 2000
@@ -20,8 +21,6 @@ MUSIC = ("drums", "pitched", "melodies")
 SHARED_SETTINGS = {"instrument", "grammar", "hop"}
 HEAT_SHARE = 0.25  # of a final run's steps
 
-Value = bool | int | float | str | None
-Values = Annotated[list[Value], Field(min_length=1)]
 Choices = dict[str, Values]
 
 
@@ -69,7 +68,7 @@ class Study(Settings):
     minutes: float | None = Field(None, gt=0)
     """About how long to train in all, on two cores. `steps` then acts as an upper limit."""
 
-    search: Choices = Field(default_factory=dict)
+    search: dict[str, Searched] = Field(default_factory=dict)
     trials: int = Field(0, ge=0, le=10_000)
     trial_steps: int | None = Field(None, ge=1)
     """A search trial's steps, where they should be fewer than a final run's."""
@@ -81,11 +80,11 @@ class Study(Settings):
     def _search_is_valid(self) -> Self:
         if self.trials and not self.search:
             raise ValueError("trials needs something to search; add `search`, or use --trials 0")
-        if _size(self.search) > MAX_COMBINATIONS:
-            raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
         # An unused search may clash with a setting made since, but must still be spelt right.
-        names_only = {name: getattr(self.settings, name, None) for name in self.search}
-        for changes in combinations(self.search) if self.trials else [names_only]:
+        changed(self.settings, {name: getattr(self.settings, name, None) for name in self.search})
+        if _size(self.landmarks) > MAX_COMBINATIONS:
+            raise ValueError(f"the search has over {MAX_COMBINATIONS:,} combinations; narrow it")
+        for changes in combinations(self.landmarks) if self.trials else []:
             changed(self.settings, changes)
         return self
 
@@ -96,7 +95,7 @@ class Study(Settings):
                 "a search tunes one model; remove `models`, `sweep` and any race, or use --trials 0"
             )
         if self.trials and self.is_contest:
-            raise ValueError("a search goes by the validation split; use --trials 0 with folds")
+            raise ValueError("a contest chooses among `models`, and has no search; use --trials 0")
         if self.cv == 1:
             raise ValueError("cross-validation needs two folds or more")
         if not set(self.suited) <= {"", *MUSIC}:
@@ -114,6 +113,11 @@ class Study(Settings):
         if shared := SHARED_SETTINGS & set(self.search).union(*self.grids):
             raise ValueError(f"{min(shared)} is the same for all models; move it under `settings:`")
         return self
+
+    @property
+    def landmarks(self) -> Choices:
+        """The search's listed values, and the ends of its ranges."""
+        return {name: landmarks(name, values) for name, values in self.search.items()}
 
     @property
     def grids(self) -> list[Choices]:
@@ -168,8 +172,7 @@ class Study(Settings):
 
     def trial_settings(self, choice: dict[str, Any]) -> RunSettings:
         steps = self.trial_steps or self.settings.steps
-        checks = math.ceil(self.settings.checks * steps / self.settings.steps)
-        return changed(self.settings, {"steps": steps, "checks": checks} | choice)
+        return changed(self.settings, {"steps": steps, "every_bar": True} | choice)
 
     def identity(self, data_fingerprint: str, code: str) -> str:
         """Equal for commands whose runs belong together. More trials, seeds or folds extend."""

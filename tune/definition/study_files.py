@@ -93,7 +93,9 @@ def _read(name: str, depth: int = 0) -> dict[str, Any]:
         known = built_in_studies()
         encoder, _, network = name.lower().rpartition("_")
         if name.lower() not in known and encoder in ENCODERS and network in get_args(NetworkName):
-            fields = _read("lrt_transformer" if network == "transformer" else "lrt_lstm")
+            fields = _read("lrt_lstm")
+            if network == "transformer":
+                fields["settings"] = _read("paper_transformer")["settings"]
             _assign(fields, "encoder", encoder)
             _assign(fields, "network", network)
             return fields | {"name": name.lower(), "description": f"{encoder} with a {network}."}
@@ -227,6 +229,8 @@ def _explain(error: ValidationError) -> str:
     place = place[1:] if place[:1] == ["settings"] and place[1:] else place
     if place[:1] == ["models"]:
         return "`models` is a list of changed settings, such as [{encoder: remi, bars: [2, 4]}]"
+    if place[:1] == ["search"] and place[2:] and problem["type"] != "value_error":
+        return f"search.{place[1]} is a list such as [1, 2], or a range such as {{low: 1, high: 4}}"
     if problem["type"] == "extra_forbidden":
         name = place[-1]
         if name in RunSettings.model_fields:

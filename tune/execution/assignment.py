@@ -23,4 +23,4 @@ class Assignment:
         schemes = dict.fromkeys(self.study.folds)
         folds = tuple(fold for scheme in schemes for fold in self.corpus.folds(scheme))
         kind = Contest if self.study.is_contest else Plan
-        return kind(self.study, ledger.standing(), folds)
+        return kind(self.study, ledger.standing(), folds, tuple(self.corpus.folds("take")))

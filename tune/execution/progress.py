@@ -116,7 +116,8 @@ def duration(seconds: float) -> str:
 def _describe(job: Job, outcome: Outcome) -> str:
     if outcome.state == "failed":
         return f"{job.name} failed: {outcome.reason}"
+    if outcome.state == "pruned":
+        return f"{job.name}: F1 on {len(outcome.curve)} folds {outcome.f1:.3f}, pruned"
     if job.folds or job.members:
         return f"{job.name}: F1 on folds {outcome.f1:.3f}"
-    pruned = ", pruned" if outcome.state == "pruned" else ""
-    return f"{job.name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}{pruned}"
+    return f"{job.name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}"

@@ -21,9 +21,9 @@ from tune.definition.schema import Study
 from tune.execution.blending import blend_runs
 from tune.execution.training import Trained, Training
 from tune.planning.jobs import HELD_OUT, MEMBERS_TAG, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
-from tune.planning.search import Pruner
+from tune.planning.search import History, should_prune
 from tune.report.confusion import confusion_files
-from tune.scoring.metrics import run_scores
+from tune.scoring.metrics import TRACK_F1, run_scores
 from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
 from tune.scoring.stored_runs import StoredRuns
 from tune.storage.artifacts import seal, write_artifacts
@@ -42,13 +42,16 @@ class Runner:
         self.study = study
         self.training = Training(corpus, gpu)
 
-    def run(self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: OnStep) -> Outcome:
+    def run(self, job: Job, run: TrackedRun, earlier: History, on_step: OnStep) -> Outcome:
+        """`earlier` has the trials that a search's trial is pruned against."""
         try:
+            if job.choice:
+                return self._try_choice(job, run, earlier, on_step)
             if job.settings.model == "blend":
                 return self._blend(job, run)
             if job.folds:
                 return self._cross_validate(job, run, on_step)
-            return self._train_once(job, run, pruner, on_step)
+            return self._train_once(job, run, on_step)
         except DivergedError as error:
             return Outcome("failed", run.id, reason=str(error))
         except (MemoryError, RuntimeError) as error:
@@ -58,21 +61,33 @@ class Runner:
                 return Outcome("failed", run.id, reason=OUT_OF_MEMORY)
             raise
 
-    def _train_once(
-        self, job: Job, run: TrackedRun, pruner: Pruner | None, on_step: OnStep
-    ) -> Outcome:
-        tracks, pruned = self.corpus.splits(job.fold), False
+    def _try_choice(self, job: Job, run: TrackedRun, earlier: History, on_step: OnStep) -> Outcome:
+        """A search's trial: fold by fold, for as long as it keeps up. No model is kept."""
+        folds = job.folds or (None,)
+        parts: list[Predictions] = []
+        curve: list[float] = []
+        for tracks in map(self.corpus.splits, folds):
+            if curve and should_prune(self.study, earlier, curve):
+                break
+            trained = self.training.train(
+                job, tracks["train"], lambda share: on_step((len(parts) + share) / len(folds))
+            )
+            parts.append(self._predict(job, trained, HELD_OUT, tracks["validation"]))
+            curve.append(TRACK_F1.of(Predictions.join(parts)))
+            run.log({f"curve/{HELD_OUT}_track_f1": curve[-1]}, len(curve))
+        score = self._track_f1(run, Predictions.join(parts))
+        is_complete = len(parts) == len(folds)
+        return Outcome("complete" if is_complete else "pruned", run.id, score, tuple(curve))
 
-        def should_stop(check: Check) -> bool:
-            nonlocal pruned
+    def _train_once(self, job: Job, run: TrackedRun, on_step: OnStep) -> Outcome:
+        tracks = self.corpus.splits(job.fold)
+
+        def log(check: Check) -> None:
             curves = {k: v for k, v in asdict(check).items() if k != "step" and v is not None}
             run.log({f"curve/{name}": value for name, value in curves.items()}, check.step)
-            unfinished = check.step < job.settings.steps
-            pruned = bool(pruner and pruner.should_prune(check.validation_f1) and unfinished)
-            return pruned
 
         validation = tracks["validation"]
-        trained = self.training.train(job, tracks["train"], on_step, validation, should_stop)
+        trained = self.training.train(job, tracks["train"], on_step, validation, log)
         split = HELD_OUT if job.fold else "validation"
         parts = [self._predict(job, trained, split, validation)]
         if job.phase == "final":
@@ -81,7 +96,7 @@ class Runner:
             parts.append(self._predict(job, trained, "test", tracks["test"]))
         self._keep(job, run, trained)
         score = self._score(run, Predictions.join(parts))[f"{split}_f1"]
-        return Outcome("pruned" if pruned else "complete", run.id, score, trained.curve)
+        return Outcome("complete", run.id, score, trained.curve)
 
     def _cross_validate(self, job: Job, run: TrackedRun, on_step: OnStep) -> Outcome:
         """A model for each fold, then one of all the folds' tracks. Only the last is kept."""

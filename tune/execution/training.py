@@ -60,7 +60,7 @@ class Training:
         tracks: np.ndarray,
         on_step: Callable[[float], None],
         validation: np.ndarray | None = None,
-        should_stop: Callable[[Check], bool] = lambda check: False,
+        on_check: Callable[[Check], None] = lambda check: None,
     ) -> Trained:
         """Only a network looks at the `validation` tracks."""
         if job.yardstick == MAJORITY:
@@ -76,7 +76,7 @@ class Training:
         torch.manual_seed(job.seed)
         network = Network(data.spec, settings, len(corpus.classes))
         blind, started = validation is None or bool(job.fold), time.perf_counter()
-        checks = fit(network, data, settings, on_step, should_stop, self.gpu, blind)
+        checks = fit(network, data, settings, on_step, on_check, self.gpu, blind)
         network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
         return Trained(
             NetworkModel(network, encoded.encoder),

@@ -13,7 +13,7 @@ import torch
 from tune.definition.schema import digest
 from tune.execution.assignment import Assignment
 from tune.execution.runner import Runner
-from tune.planning import search
+from tune.planning import distributions
 from tune.planning.jobs import OUT_OF_MEMORY, WINDOW_SETTINGS, Job, Outcome
 from tune.planning.plan import Plan
 from tune.storage.ledger import Ledger
@@ -74,9 +74,8 @@ class Worker:
         self.tell(job=job.key, name=job.name, share_done=0)
         tags = {"phase": job.phase, "model": job.model or f"{settings.encoder} {settings.kind}"}
         run = self.parent.start_child(job.name, tags | {LOCK_TAG: lock})
-        trial_id = self.ledger.start(
-            job, search.distributions(self.study), run.id, lock, command_id
-        )
+        space = distributions.recorded(self.study)
+        trial_id = self.ledger.start(job, space, run.id, lock, command_id)
         params = settings.model_dump(include=WINDOW_SETTINGS if job.yardstick else None)
         if params.get("grammar"):  # too long for MLflow, and kept in the study's own file
             params["grammar"] = digest(settings.grammar)
@@ -85,9 +84,8 @@ class Worker:
         if plan.standing.deaths[job.key, command_id] >= MAX_DEATHS:
             outcome = Outcome("failed", run.id, reason=OUT_OF_MEMORY)
         else:
-            searching = job.phase == "search" and self.study.trials
-            pruner = search.Pruner(self.study, plan.known_to(job)) if searching else None
-            outcome = self.runner.run(job, run, pruner, self._reporter(job))
+            earlier = plan.known_to(job) if job.choice else []
+            outcome = self.runner.run(job, run, earlier, self._reporter(job))
         run.log(
             tags={"outcome": outcome.state} | ({"why": outcome.reason} if outcome.reason else {})
         )

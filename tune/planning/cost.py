@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from datamodules.splitting.folds import FOLD_COUNT
 from encoders.profiles.profile import PROFILES
 from lightning_modules.models.row_model import PART_ROWS, most_rows
+from lightning_modules.networks.subtrees import pools_subtrees
 from lightning_modules.settings import RunSettings
 from tune.definition.models import MAJORITY
 from tune.definition.schema import Study, combinations
@@ -33,12 +34,14 @@ PER_RECURRENT_LAYER = 0.007
 PER_AUGMENTED_WINDOW = 6e-5
 PER_INPUT = 2e-9
 PER_FEATURE = 1.15e-8
+PER_POOLED_FEATURE = 1.2e-8
 PER_PRODUCT = 2.8e-11
 PER_ATTENTION_WEIGHT = 6e-9
 PER_LSTM_UNIT = 1.6e-8
 PER_LOOPED_STEP = 1.5e-4  # of a cell that has no fused kernel
 
 SAMPLED_CHOICES = 500
+SHARE_OF_FOLDS_TRIED = 0.7  # pruning saves the rest
 
 
 class Estimator:
@@ -50,12 +53,14 @@ class Estimator:
         study, standing = plan.study, plan.standing
         seconds = {job.key: self._of_job(job, study) for job in plan.heats + plan.scoring_jobs()}
         if plan.searching and study.trials:
-            choices = combinations(study.search)
+            choices = combinations(study.landmarks)
             sample = choices[:: -(-len(choices) // SAMPLED_CHOICES)]
             typical = statistics.fmean(self.seconds(study.trial_settings(c)) for c in sample)
+            folds = max(len(plan.trial_folds) * SHARE_OF_FOLDS_TRIED, 1)
             for key in map(search.trial_key, range(study.trials)):
                 choice = standing.choices.get(key)
-                seconds[key] = self.seconds(study.trial_settings(choice)) if choice else typical
+                fit = self.seconds(study.trial_settings(choice)) if choice else typical
+                seconds[key] = folds * fit
         return {key: value for key, value in seconds.items() if key not in standing.outcomes}
 
     def reading_seconds(self) -> float:
@@ -128,6 +133,10 @@ class Estimator:
         length, attended = float(lengths.mean()), float((lengths**2).sum() / lengths.sum())
         width = settings.width
         layers = settings.layers
+        spec, pooling = self.samples.encoder(settings).spec, 0.0
+        if settings.network == "transformer" and pools_subtrees(spec, settings):
+            pooling = length * (PER_POOLED_FEATURE * width + PER_INPUT * spec.width)
+            length = attended = min(length, settings.bars * 2 ** (settings.subtrees - 1))
         if settings.network == "transformer":
             products = width * (4 * width + 2 * settings.feedforward + 2 * round(attended))
             layer = PER_PRODUCT * products + PER_FEATURE * width
@@ -140,8 +149,8 @@ class Estimator:
             per_element = PER_PRODUCT * products + PER_LSTM_UNIT * 2 * width * layers
             if settings.network != "lstm":
                 per_element += PER_LOOPED_STEP * layers / settings.batch_size
-        per_element += PER_INPUT * self.samples.encoder(settings).spec.width
-        return settings.members * length * per_element
+        per_element += PER_INPUT * spec.width
+        return settings.members * (pooling + length * per_element)
 
 
 def makespan(jobs: Iterable[float], workers: int) -> float:

@@ -40,7 +40,7 @@ class Job:
     model: str = ""
     """The name of the model that it scores."""
     folds: tuple[Fold, ...] = ()
-    """If set, the one run is cross-validated on these, and then trained on all of them."""
+    """If set, the one run is cross-validated on these. A contest's then trains on all of them."""
     members: dict[str, str] = field(default_factory=dict)
     """For a blend, the run of each model that it may take."""
 
@@ -54,6 +54,7 @@ class Outcome:
     f1: float | None = None
     """On the validation split, or on held-out tracks."""
     curve: tuple[float, ...] = ()
+    """The F1 at each validation; or a search trial's after each fold, over its folds so far."""
     reason: str = ""
 
 

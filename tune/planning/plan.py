@@ -27,6 +27,8 @@ class Plan:
     study: Study
     standing: Standing
     folds: tuple[Fold, ...] = ()
+    trial_folds: tuple[Fold, ...] = ()
+    """What a search's trials are scored on. Without any, that is the validation split."""
 
     @property
     def trial_count(self) -> int:
@@ -46,8 +48,7 @@ class Plan:
         history = [(job, outcomes[job.key]) for job in self.heats if job.key in outcomes]
         for number in range(self.study.trials if before is None else before):
             if outcome := outcomes.get(key := search.trial_key(number)):
-                job = search.trial_job(self.study, number, self.standing.choices[key])
-                history.append((job, outcome))
+                history.append((self._trial(number, self.standing.choices[key]), outcome))
         return history
 
     def known_to(self, job: Job) -> search.History:
@@ -152,11 +153,13 @@ class Plan:
             if choice is None:
                 known = self.history(self._horizon(number))
                 if len(known) == self._horizon(number):
-                    choice = search.choose(self.study, known, taken)
-                    yield search.trial_job(self.study, number, choice)
+                    yield self._trial(number, search.choose(self.study, known, taken))
                 return
             taken.append(choice)
-            yield search.trial_job(self.study, number, choice)
+            yield self._trial(number, choice)
+
+    def _trial(self, number: int, choice: dict) -> Job:
+        return search.trial_job(self.study, number, choice, self.trial_folds)
 
 
 def _for_fold(settings: RunSettings, fold: Fold | None) -> RunSettings:

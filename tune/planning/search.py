@@ -1,22 +1,27 @@
-"""Optuna's sampler and pruner, made repeatable.
+"""Optuna's sampler, pruner and importances, made repeatable.
 
 Trial `n` is sampled and pruned from its own seed and from trials `0` to `n - parallel_trials`
 alone. What it does therefore depends neither on the number of workers nor on any restart.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
 from typing import Any
 
 import optuna
-from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.trial import TrialState, create_trial
+from pydantic import ValidationError
 
-from tune.definition.schema import Study
+from datamodules.corpus import Fold
+from tune.definition.schema import Study, combinations
+from tune.planning.distributions import SampledSpace
 from tune.planning.jobs import Job, Outcome
 
 RANDOM_TRIALS = 5
-TRIALS_BEFORE_PRUNING = 3
-UNPRUNED_SHARE = 0.3
+TRIALS_BEFORE_PRUNING = 2
+FOLDS_BEFORE_PRUNING = 2  # one fold's few tracks would prune by chance
+FEWEST_FOR_IMPORTANCE = 4
 FIRST_SEED = 1_000_000  # apart from the final runs' seeds
 
 _GUIDED_DRAWS, _ALL_DRAWS = 5, 100
@@ -24,18 +29,15 @@ _GUIDED_DRAWS, _ALL_DRAWS = 5, 100
 History = Sequence[tuple[Job, Outcome]]
 
 
-def distributions(study: Study) -> dict[str, BaseDistribution]:
-    return {name: CategoricalDistribution(values) for name, values in sorted(study.search.items())}
-
-
 def trial_key(number: int) -> str:
     return f"trial-{number}"
 
 
-def trial_job(study: Study, number: int, choice: dict[str, Any]) -> Job:
+def trial_job(study: Study, number: int, choice: dict[str, Any], folds: tuple[Fold, ...]) -> Job:
     settings = study.trial_settings(choice)
     name = ", ".join([f"trial {number}", *(f"{key} {choice[key]}" for key in sorted(choice))])
-    return Job("search", trial_key(number), name, settings, FIRST_SEED + number, choice)
+    seed = FIRST_SEED + number
+    return Job("search", trial_key(number), name, settings, seed, choice, folds=folds)
 
 
 def choose(study: Study, history: History, taken: list[dict[str, Any]]) -> dict[str, Any]:
@@ -43,6 +45,7 @@ def choose(study: Study, history: History, taken: list[dict[str, Any]]) -> dict[
     own = {name: getattr(study.settings, name) for name in study.search}
     if not taken and all(own[name] in values for name, values in study.search.items()):
         return own
+    space, choice = SampledSpace(study), None
     for draw in range(_ALL_DRAWS):
         seed = len(taken) * _ALL_DRAWS + draw
         sampler = (
@@ -51,37 +54,61 @@ def choose(study: Study, history: History, taken: list[dict[str, Any]]) -> dict[
             else optuna.samplers.RandomSampler(seed)
         )
         past = _replay(study, history if draw < _GUIDED_DRAWS else [], sampler=sampler)
-        choice = past.ask(distributions(study)).params
-        if choice not in taken:
-            break
-    return choice
+        drawn = space.choice(past.ask(space.distributions).params)
+        if _is_valid(study, drawn):
+            choice = drawn
+            if choice not in taken:
+                break
+    return choice or combinations(study.landmarks)[0]
 
 
-class Pruner:
-    """Stops a trial whose best F1 so far is under the earlier trials' median at the same check."""
+def _is_valid(study: Study, choice: dict[str, Any]) -> bool:
+    """Inside a range there may be a width that the heads don't divide."""
+    try:
+        study.trial_settings(choice)
+    except ValidationError:
+        return False
+    return True
 
-    def __init__(self, study: Study, history: History) -> None:
-        median = optuna.pruners.MedianPruner(
-            TRIALS_BEFORE_PRUNING, round(UNPRUNED_SHARE * study.trial_settings({}).checks)
-        )
-        self._trial = _replay(study, history, pruner=median).ask()
-        self._checks = 0
 
-    def should_prune(self, validation_f1: float) -> bool:
-        self._trial.report(validation_f1, self._checks)
-        self._checks += 1
-        return self._trial.should_prune()
+def should_prune(study: Study, history: History, curve: Sequence[float]) -> bool:
+    """Whether the F1 on the folds so far is under the complete trials' median on those folds."""
+    median = optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FOLDS_BEFORE_PRUNING - 1)
+    trial = _replay(study, history, pruner=median).ask()
+    # Only the latest: Optuna goes by a trial's best report, and some folds are easier than others.
+    trial.report(curve[-1], len(curve) - 1)
+    return trial.should_prune()
+
+
+def importances(study: Study, history: History) -> dict[str, float]:
+    """Each setting's share of the variance in the trials' F1, by fANOVA. Empty if none can be told.
+
+    A pruned trial is taken to stay as far behind the complete ones as it was on its folds.
+    """
+    complete = [outcome.curve for _, outcome in history if outcome.state == "complete"]
+    usual = list(map(fmean, zip(*complete, strict=True)))
+    scored = [
+        (job, replace(own, state="complete", f1=own.f1 + usual[-1] - usual[len(own.curve) - 1]))
+        for job, own in history
+        if own.curve and own.f1 is not None
+    ]
+    differ = len({own.f1 for _, own in scored}) > 1 and len({job.settings for job, _ in scored}) > 1
+    if len(scored) < FEWEST_FOR_IMPORTANCE or not differ:
+        return {}
+    evaluator = optuna.importance.FanovaImportanceEvaluator(seed=0)
+    shares = optuna.importance.get_param_importances(_replay(study, scored), evaluator=evaluator)
+    return {name: float(share) for name, share in shares.items()}
 
 
 def _replay(study: Study, history: History, **parts: Any) -> optuna.Study:
-    past = optuna.create_study(direction="maximize", **parts)
+    past, space = optuna.create_study(direction="maximize", **parts), SampledSpace(study)
     for job, outcome in history:
         if outcome.state != "failed":
             trial = create_trial(
                 state=TrialState[outcome.state.upper()],
                 value=outcome.f1,
-                params=job.choice,
-                distributions=distributions(study),
+                params=space.params(job.choice),
+                distributions=space.distributions,
                 intermediate_values=dict(enumerate(outcome.curve)),
             )
             past.add_trial(trial)

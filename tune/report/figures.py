@@ -97,17 +97,29 @@ def roc_panel(name: str, tracks: Predictions, key: Key) -> Axes:
     return axes
 
 
-def search_panel(results: Results) -> Axes:
+def search_panels(results: Results) -> Iterator[Axes]:
+    yield _trials_panel(results)
+    if shares := results.importances:
+        axes = new_panel("Importance of each setting", 1 + 0.25 * len(shares))
+        axes.bar_label(axes.barh(list(shares), list(shares.values())), fmt="{:.0%}", padding=2)
+        axes.set(xlim=(0, 1.15), xticks=[], xlabel="share of the trials' variance")
+        axes.invert_yaxis()
+        yield axes
+
+
+def _trials_panel(results: Results) -> Axes:
     axes = new_panel("The search", 3)
     states = np.array([trial.state for trial in results.trials])
-    scores = np.array([trial.validation_f1 for trial in results.trials], dtype=float)
+    scores = np.array([trial.f1 for trial in results.trials], dtype=float)
     best = np.fmax.accumulate(np.where(states == "complete", scores, np.nan))
     axes.step(range(len(best)), best, where="post", color=COLOURS[1], label="best so far")
     for state, marker, colour in (("complete", "o", COLOURS[0]), ("pruned", "x", YARDSTICK)):
         if len(numbers := np.flatnonzero(states == state)):
             axes.plot(numbers, scores[numbers], marker, color=colour, label=state)
-    axes.set(xlabel="trial", ylabel=METRICS["validation_f1"].heading)
+    chosen = results.chosen_trial
+    axes.plot(chosen, scores[chosen], "*", color=COLOURS[1], markersize=14, label="chosen")
+    axes.set(xlabel="trial", ylabel=METRICS[results.trial_metric].heading)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
-    axes.figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    axes.figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return axes

@@ -89,11 +89,18 @@ def source_table(results: Results) -> DataFrame:
 
 def trial_table(results: Results) -> DataFrame:
     return DataFrame(
-        {"trial": str(number)}
+        {"trial": str(number), "outcome": _outcome(results, number)}
+        | {METRICS[results.trial_metric].heading: _plain(trial.f1)}
         | {name: str(value) for name, value in trial.choice.items()}
-        | {"validation F1": _plain(trial.validation_f1), "outcome": trial.state}
         for number, trial in enumerate(results.trials)
     )
+
+
+def _outcome(results: Results, number: int) -> str:
+    trial = results.trials[number]
+    if trial.state == "pruned" and trial.folds:
+        return f"pruned after {trial.folds} folds"
+    return "chosen" if number == results.chosen_trial else trial.state
 
 
 def heat_table(results: Results) -> DataFrame:

@@ -76,7 +76,7 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
     return {
         "sweep": figures.sweep_panels(results, key) if results.sweep else [],
         "scores": [] if results.sweep else figures.score_panels(results, key),
-        "search": [figures.search_panel(results)] if results.trials else [],
+        "search": figures.search_panels(results) if results.trials else [],
         "learning": (
             figures.learning_panel(
                 key.label(model.name), [runs.curve(run, metric) for run in model.run_ids], metric

@@ -33,7 +33,7 @@ def command(results: Results) -> str:
 
 
 def conclusion(results: Results) -> list[str]:
-    first, metric = results.first, results.chosen_by
+    metric = results.chosen_by
     others = [model for model in results.results[1:] if metric in model.minus_first]
     raced = {heat.name for heat in results.heats}
     halves = [model for model in others if raced and model.name not in raced]
@@ -45,10 +45,7 @@ def conclusion(results: Results) -> list[str]:
     }
     lines = [_choice(results, list(rivals.values()))]
     if results.trials:
-        choice = ", ".join(
-            f"{name} {first.all_settings[name]}" for name in results.trials[0].choice
-        )
-        lines.append(f"The search chose {choice}.")
+        lines.append(_search(results))
     if results.cross_validation:
         judged = {
             n: m for n, m in yardsticks.items() if m.minus_first[metric].verdict != "no verdict"
@@ -109,6 +106,17 @@ def _choice(results: Results, rivals: list[TrainedResult]) -> str:
     if tests:
         choice += f" On the test tracks, which chose nothing, {' and '.join(tests)}."
     return choice
+
+
+def _search(results: Results) -> str:
+    first, chosen = results.trials[0], results.trials[results.chosen_trial]
+    choice = ", ".join(f"{name} {value}" for name, value in chosen.choice.items())
+    text = f"The search chose trial {results.chosen_trial}: {choice}."
+    if chosen is not first and first.state == "complete":
+        text += f" It scored {chosen.f1:.3f}, and the first trial {first.f1:.3f}."
+    if chosen.folds:
+        text += " It chose on the folds by take, so scores on those are on the high side."
+    return text
 
 
 def _of_contest(results: Results, folds: CrossValidation) -> Iterator[str]:

@@ -10,6 +10,7 @@ from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import DECIDING, METRICS
 
 _OF_ANY_MODEL = ("encoder", "window", "without", "tempo", "data_fraction", "fraction_of")
+_OF_TRIALS = ("cv_track_f1", "validation_track_f1", "validation_f1")
 _CLAIM_VERDICTS = {
     "better": "holds",
     "worse": "contradicted",
@@ -69,7 +70,17 @@ class ClaimResult(BaseModel):
 class TrialResult(BaseModel):
     choice: dict[str, Any]
     state: Literal["complete", "pruned", "failed"]
-    validation_f1: float | None
+    cv_track_f1: float | None = None
+    """Over the folds that it ran."""
+    folds: int = 0
+    validation_track_f1: float | None = None
+    """In its place, where the data is too small for folds."""
+    validation_f1: float | None = None
+    """In its place, in format 1."""
+
+    @property
+    def f1(self) -> float | None:
+        return next((f1 for name in _OF_TRIALS if (f1 := getattr(self, name)) is not None), None)
 
 
 class HeatResult(BaseModel):
@@ -107,6 +118,8 @@ class Results(BaseModel):
     baselines: list[ModelResult]
     claims: list[ClaimResult]
     trials: list[TrialResult]
+    importances: dict[str, float] = {}
+    """Each searched setting's share of the differences between the trials."""
     heats: list[HeatResult]
     findings: Findings
     trained_sources: list[str]
@@ -131,6 +144,16 @@ class Results(BaseModel):
     @property
     def models(self) -> list[ModelResult]:
         return [*self.results, *self.baselines]
+
+    @property
+    def chosen_trial(self) -> int:
+        complete = [n for n, trial in enumerate(self.trials) if trial.state == "complete"]
+        return max(complete, key=lambda number: self.trials[number].f1 or 0)
+
+    @property
+    def trial_metric(self) -> str:
+        chosen = self.trials[self.chosen_trial]
+        return next(name for name in _OF_TRIALS if getattr(chosen, name) is not None)
 
     @property
     def title(self) -> str:

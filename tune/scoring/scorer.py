@@ -12,10 +12,12 @@ from datamodules.inspection.findings import inspect_corpus
 from datamodules.splitting.splits import GIVEN_FOLDS
 from encoders.errors import InputError
 from tune.definition.models import StudyModel, sweep_axis
+from tune.planning import search
 from tune.planning.code_version import commit
 from tune.planning.contest import Contest
-from tune.planning.jobs import FOLD_BARS, HELD_OUT, MEMBERS_TAG, WINDOW_SETTINGS, Job
+from tune.planning.jobs import FOLD_BARS, HELD_OUT, MEMBERS_TAG, WINDOW_SETTINGS, Job, Outcome
 from tune.planning.plan import Plan
+from tune.scoring.convergence import has_converged
 from tune.scoring.intervals import Difference, Resampling, Score
 from tune.scoring.metrics import AUC, DECIDING_A_CONTEST, DECIDING_BY_TRACK, METRICS
 from tune.scoring.predictions import Predictions
@@ -31,9 +33,6 @@ from tune.scoring.results import (
 )
 from tune.scoring.stored_runs import StoredRuns
 from tune.storage.tracking import FORMAT_VERSION
-
-CONVERGED_PASSES = 2
-CONVERGED_GAIN = 0.01
 
 Scores = dict[str, Score]
 Seeds = dict[str, list[Predictions | None]]
@@ -90,11 +89,8 @@ class Scorer:
                 )
                 for claim in study.claims
             ],
-            trials=[
-                TrialResult(choice=job.choice, state=outcome.state, validation_f1=outcome.f1)
-                for job, outcome in plan.history()
-                if job.choice
-            ],
+            trials=[_trial(job, outcome) for job, outcome in plan.history() if job.choice],
+            importances=search.importances(study, plan.history()) if study.trials else {},
             heats=[
                 HeatResult(name=job.model, steps=job.settings.steps, validation_f1=outcome.f1)
                 for job, outcome in plan.history()
@@ -231,7 +227,9 @@ class Scorer:
         members, converged = self._members(run_ids[0]), None
         if model.has_seeds and not self.plan.study.is_contest:
             curves = [self.runs.curve(run_id, "validation_f1") for run_id in run_ids]
-            converged = sum(map(has_converged, curves, passes)) > len(runs) / 2
+            classes = len(set(self.corpus.labels[self.corpus.split("validation")]))
+            ended = (has_converged(*run, classes) for run in zip(curves, passes, strict=True))
+            converged = sum(ended) > len(runs) / 2
         encoders = {m.settings.encoder for m in self.plan.models() if m.name in members}
         shared = dict(self._result(model, scores, first))
         shared["settings"] = settings.model_dump(exclude={"encoder", "network"})
@@ -270,18 +268,13 @@ class Scorer:
         return {source: fmean(own + failed) for source, own in scores.items()}
 
 
+def _trial(job: Job, outcome: Outcome) -> TrialResult:
+    if not job.folds:
+        return TrialResult(choice=job.choice, state=outcome.state, validation_track_f1=outcome.f1)
+    return TrialResult(
+        choice=job.choice, state=outcome.state, cv_track_f1=outcome.f1, folds=len(outcome.curve)
+    )
+
+
 def _differences(scores: Scores, others: Scores) -> dict[str, Difference]:
     return {name: score.minus(others[name]) for name, score in scores.items() if name in others}
-
-
-def has_converged(curve: np.ndarray, passes: float) -> bool:
-    """Whether a run was long enough to tell, and its last third no longer raised its best F1.
-
-    `curve` has a row of step and F1 per validation. A decaying rate flattens the end of any curve,
-    so a flat end alone proves nothing.
-    """
-    steps, scores = curve.T
-    if passes < CONVERGED_PASSES or len(curve) < 2:
-        return False
-    two_thirds = np.abs(steps[:-1] - steps[-1] * 2 / 3).argmin()
-    return bool(scores.max() - scores[: two_thirds + 1].max() < CONVERGED_GAIN)

@@ -59,8 +59,8 @@ class Ledger:
     def end(self, trial_id: int, outcome: Outcome) -> bool:
         """False if the attempt had been given up for dead, and so does not count."""
         try:
-            for check, validation_f1 in enumerate(outcome.curve):
-                self.storage.set_trial_intermediate_value(trial_id, check, validation_f1)
+            for step, f1 in enumerate(outcome.curve):
+                self.storage.set_trial_intermediate_value(trial_id, step, f1)
             if outcome.reason:
                 self.storage.set_trial_user_attr(trial_id, "reason", outcome.reason)
             values = None if outcome.f1 is None else [outcome.f1]

@@ -10,21 +10,24 @@ def test_built_in_studies_are_valid_and_described(name):
     assert load_study(name).description
 
 
-def test_the_main_study_without_a_search_is_the_papers_size():
-    settings = load_study("lrt_transformer", changes={"trials": 0}).settings
+@pytest.mark.parametrize("name", ["paper_transformer", "lrt_tbpe_transformer"])
+def test_the_papers_size(name):
+    settings = load_study(name).settings
     sizes = settings.bars, settings.width, settings.heads, settings.feedforward, settings.layers
     assert (settings.encoder, sizes) == ("lrt_tbpe", (4, 64, 2, 32, 4))
 
 
 def test_a_setting_that_is_set_is_no_longer_searched():
-    study = load_study("lrt_transformer", ["Bars=8", "learning-rate=1e-3", "search.width=[8, 16]"])
+    study = load_study(
+        "lrt_tbpe_transformer", ["Bars=8", "learning-rate=1e-3", "search.width=[8, 16]"]
+    )
     assert (study.settings.bars, study.settings.learning_rate) == (8, 0.001)
     assert study.search == {"layers": [1, 2, 3, 4], "width": [8, 16]}
-    assert load_study("lrt_transformer", ["bars=2", "layers=1", "width=8"]).trials == 0
+    assert load_study("lrt_tbpe_transformer", ["bars=2", "layers=1", "width=8"]).trials == 0
 
 
 def test_steps_apply_to_trials_too():
-    assert load_study("lrt_transformer", changes={"steps": 7}).trial_settings({}).steps == 7
+    assert load_study("lrt_tbpe_transformer", changes={"steps": 7}).trial_settings({}).steps == 7
 
 
 @pytest.mark.parametrize(
@@ -38,11 +41,21 @@ def test_steps_apply_to_trials_too():
         ("encoder=tree", "use one of lrt, lrt_tbpe"),
         ("heads=3", "not a multiple of heads 3"),
         ("search.width=[9]", "width 9 is not a multiple"),
+        ("search.width={low: 8, high: 9}", "width 9 is not a multiple"),
+        ("search.width={low: 8.5, high: 16}", "in whole numbers"),
+        ("search.width={low: 16, high: 8}", "low must be under high"),
+        ("search.width={low: 8, high: 16, step: 6}", "whole steps"),
+        ("search.dropout={low: 0, high: 0.5, log: true}", "above 0"),
+        ("search.dropout={low: 0, high: 1}", "dropout can't be 1"),
+        ("search.pooling={low: 0, high: 1}", "pooling is no number"),
+        ("search.width={min: 8, max: 16}", "or a range such as"),
+        ("search.width=8", "is a list such as"),
+        ("search.widht={low: 8, high: 16}", "did you mean width"),
     ],
 )
 def test_a_wrong_setting_is_explained(assignment, cause):
     with pytest.raises(UsageError, match=cause):
-        load_study("lrt_transformer", [assignment])
+        load_study("lrt_tbpe_transformer", [assignment])
 
 
 @pytest.mark.parametrize(
@@ -72,15 +85,19 @@ def test_a_wrong_file_is_explained(tmp_path, text, cause):
 
 
 def test_only_more_trials_or_seeds_keep_a_studys_identity():
-    identity = load_study("lrt_transformer").identity("data", "code")
+    identity = load_study("lrt_tbpe_transformer").identity("data", "code")
     assert (
-        load_study("lrt_transformer", changes={"trials": 99, "seeds": 9}).identity("data", "code")
+        load_study("lrt_tbpe_transformer", changes={"trials": 99, "seeds": 9}).identity(
+            "data", "code"
+        )
         == identity
     )
-    assert load_study("lrt_transformer", ["dropout=0"]).identity("data", "code") != identity
-    assert load_study("lrt_transformer", ["search.bars=[2]"]).identity("data", "code") != identity
-    assert load_study("lrt_transformer").identity("other data", "code") != identity
-    assert load_study("lrt_transformer").identity("data", "other code") != identity
+    assert load_study("lrt_tbpe_transformer", ["dropout=0"]).identity("data", "code") != identity
+    assert (
+        load_study("lrt_tbpe_transformer", ["search.bars=[2]"]).identity("data", "code") != identity
+    )
+    assert load_study("lrt_tbpe_transformer").identity("other data", "code") != identity
+    assert load_study("lrt_tbpe_transformer").identity("data", "other code") != identity
 
 
 def names(study):
@@ -102,7 +119,7 @@ def test_the_papers_table_has_its_18_cells_and_a_set_value_applies_to_all():
 
 def test_names_and_series_say_what_differs():
     models = "models=[{width: [8, 16]}, {network: lstm, layers: 1}, {network: lstm, layers: 2}]"
-    assert names(load_study("lrt_transformer", [models], changes={"trials": 0})) == [
+    assert names(load_study("lrt_tbpe_transformer", [models], changes={"trials": 0})) == [
         ("lrt_tbpe transformer", "lrt_tbpe transformer, width 8"),
         ("lrt_tbpe transformer", "lrt_tbpe transformer, width 16"),
         ("lrt_tbpe lstm, layers 1", "lrt_tbpe lstm, layers 1"),
@@ -137,7 +154,7 @@ def test_a_study_or_one_of_its_models_extends_another(tmp_path):
 
 
 def test_a_setting_of_the_extending_study_is_no_longer_searched(tmp_path):
-    (tmp_path / "mine.yaml").write_text("{extend: lrt_transformer, settings: {bars: 2}}")
+    (tmp_path / "mine.yaml").write_text("{extend: lrt_tbpe_transformer, settings: {bars: 2}}")
     assert list(load_study(str(tmp_path / "mine.yaml")).search) == ["layers", "width"]
 
 

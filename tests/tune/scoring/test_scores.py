@@ -7,9 +7,9 @@ from support import predictions
 
 from lightning_modules.f1 import macro_f1
 from tune.report.tables import misjudged_table
+from tune.scoring.convergence import has_converged
 from tune.scoring.metrics import AUC, F1, run_scores
 from tune.scoring.predictions import Predictions
-from tune.scoring.scorer import has_converged
 
 SMALL = predictions("aaabc", [0, 0, 0, 1, 1], [0.6, 0.6, 0.0, 0.9, 0.2])
 
@@ -55,10 +55,13 @@ def test_a_class_that_no_track_has_is_left_out_of_the_mean():
     assert macro_f1(confusion) == pytest.approx((98 / 99 + 1) / 2)
 
 
-def test_convergence_needs_two_passes_and_no_late_gain():
-    def converged(scores, passes):
-        return has_converged(np.c_[[334, 668, 1000], scores], passes)
+def test_convergence_needs_two_passes_something_learnt_and_no_late_gain():
+    def converged(scores, passes, classes=4):
+        return has_converged(np.c_[[334, 668, 1000], scores], passes, classes)
 
     assert converged([0.5, 0.7, 0.705], 2)
     assert not converged([0.5, 0.7, 0.705], 1.9)
     assert not converged([0.5, 0.7, 0.72], 2)
+    assert not converged([0.15, 0.15, 0.15], 20)
+    assert converged([0.3, 0.53, 0.5], 20)
+    assert not converged([0.3, 0.53, 0.5], 20, classes=2)
