@@ -87,7 +87,7 @@ def tune(
     if list_studies:
         for name in built_in_studies():
             print(f"{name:24}{load_study(name).description}")
-        print(f"{'ENCODER_NETWORK':24}The same search for any other pair, such as remi_lstm.")
+        print(f"{'ENCODER_NETWORK':24}The search of lrt_lstm for any pair, such as remi_lstm.")
         print(f"\nEncoders: {', '.join(ENCODERS)}")
         print(f"Profiles: {', '.join(PROFILES)}")
         print(f"Networks: {', '.join(get_args(NetworkName))}")

@@ -9,11 +9,11 @@ import numpy as np
 from encoders.encoder import Encoded, Encoder, Selection, Spec
 from encoders.notes import MAX_VELOCITY, Notes
 from encoders.pitches import COARSE
+from encoders.representations import loudness
 from encoders.settings import EncoderSettings
 
 SLOTS = 12
 PLACES = 4  # a one-hot of the beat's place in its bar
-MEAN_VELOCITY = 0.65
 _FULL = 255
 
 
@@ -49,11 +49,5 @@ class BeatGrid(Encoder):
 
     def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
         values, positions = super().gather(encoded, selection)
-        velocity, presence = values[:, : self.cells], values[:, self.cells : 2 * self.cells]
-        loudness, hits = (
-            np.bincount(selection.window, part.sum(1) * selection.real)
-            for part in (velocity, presence)
-        )
-        gain = MEAN_VELOCITY * hits / np.maximum(loudness, 1e-6)
-        velocity *= gain[selection.window, None].astype(np.float32)
+        loudness.level(values[:, : self.cells], values[:, self.cells : 2 * self.cells], selection)
         return values, positions

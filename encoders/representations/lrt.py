@@ -12,12 +12,12 @@ import numpy as np
 
 from encoders.encoder import Encoded, Encoder, Selection, Spec
 from encoders.notes import MAX_VELOCITY, Notes
+from encoders.representations import loudness
 from encoders.settings import EncoderSettings
 from encoders.trees.grammar import ROOT_RULE, load_grammar
 from encoders.trees.nodes import Trees
 from encoders.trees.parser import parse
 
-MEAN_VELOCITY = 0.65
 FURTHEST_OFFSET_BEATS = 1 / 8
 LONGEST_DURATION_BEATS = 4
 PLAYING_WIDTH = 3  # how early, how late, how long
@@ -65,12 +65,7 @@ class Lrt(Encoder):
         values[selection.index == 0] = np.arange(self.spec.width) == ROOT_RULE
         if self.settings.node_playing:
             velocities = values[:, self.velocities]
-            loudness, hits = (
-                np.bincount(selection.window, own.sum(1) * selection.real)
-                for own in (velocities, velocities > 0)
-            )
-            gain = MEAN_VELOCITY * hits / np.maximum(loudness, 1e-6)
-            velocities *= gain[selection.window, None].astype(np.float32)
+            loudness.level(velocities, velocities > 0, selection)
         return values, selection.index
 
 

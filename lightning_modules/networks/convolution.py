@@ -1,11 +1,11 @@
 """Residual convolutions over three steps, twice as far apart in each layer."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from datamodules.batching.batches import Batch
 from encoders.encoder import Spec
+from lightning_modules.networks.dropout import drop_for_whole_windows
 from lightning_modules.networks.inputs import Inputs, scaled_tempo
 from lightning_modules.networks.pooling import pool, pooled_width
 from lightning_modules.settings import NetworkSettings
@@ -42,8 +42,8 @@ class Convolution(nn.Module):
         if self.tempo:
             x = x + self.tempo(scaled_tempo(batch)[batch.window, None])
         x = x.relu()
-        if self.training and self.dropout:  # a feature is dropped for a whole window
-            x = x * F.dropout(x.new_ones(len(batch), x.shape[1]), self.dropout)[batch.window]
+        if self.training and self.dropout:
+            x = drop_for_whole_windows(x, batch, self.dropout)
         following = batch.lengths[batch.window] - 1 - batch.index
         for depth, (norm, layer) in enumerate(zip(self.norms, self.layers, strict=True)):
             apart, here = DILATIONS[depth % len(DILATIONS)], norm(x).to(x.dtype)

@@ -1,7 +1,10 @@
 """Dropout that does not draw a new mask for every call, which on a CPU costs as much as a layer."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
+
+from datamodules.batching.batches import Batch
 
 _SPARE = 2**20
 
@@ -23,3 +26,8 @@ class PooledDropout(nn.Module):
             pool = self._pool = (kept / (1 - self.probability)).to(x.dtype)
         offset = int(torch.randint(len(pool) - size, ()))
         return x * pool[offset : offset + size].view(x.shape)
+
+
+def drop_for_whole_windows(x: Tensor, batch: Batch, probability: float) -> Tensor:
+    """A feature that is dropped is missing from all of a window's steps."""
+    return x * F.dropout(x.new_ones(len(batch), x.shape[1]), probability)[batch.window]

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from datamodules.batching.batches import Batch
 from encoders.encoder import Spec
+from lightning_modules.networks.dropout import drop_for_whole_windows
 from lightning_modules.networks.inputs import Inputs, scaled_tempo
 from lightning_modules.settings import NetworkSettings
 
@@ -54,8 +54,8 @@ class Subtrees(nn.Module):
         if self.tempo:
             x = x + self.tempo(scaled_tempo(batch)[:, None])[pooled.window]
         x = x.relu()
-        if self.training and self.dropout:  # a feature is dropped for a whole window
-            x = x * F.dropout(x.new_ones(len(batch), x.shape[1]), self.dropout)[pooled.window]
+        if self.training and self.dropout:
+            x = drop_for_whole_windows(x, pooled, self.dropout)
         return x.to(place.dtype), pooled
 
     def _starts(self, batch: Batch) -> Tensor:

@@ -172,7 +172,7 @@ def test_adding_a_representation(tmp_path, new_out):
 
 
 def test_the_study_files_are_valid(tmp_path):
-    examples = blocks("studies.md", "yaml")
+    examples = blocks("studies.md", "yaml") + blocks("search.md", "yaml")
     assert examples
     for example in examples:
         (tmp_path / "example.yaml").write_text(example)
