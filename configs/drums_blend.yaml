@@ -1,0 +1,7 @@
+description: Does the tree Transformer add to the shipped drum recipe?
+models:
+  - {extend: drums_best, name: the shipped recipe}
+  - {extend: lrt_transformer, name: the tree Transformer}
+blend: 2
+seeds: 3
+yardsticks: false
