@@ -46,6 +46,8 @@ PUBLISHED = {
     ),
     "drums_ablation": Published("drums_ablation", is_paired=True),
     "lrt_transformer": Published("lrt_transformer", is_paired=True),
+    "trees_ablation": Published("trees_ablation", is_paired=True),
+    "drums_blend": Published("drums_blend"),
     "paper_claims": Published("paper_claims"),
     "paper_table": Published("paper_table"),
     "parameter_efficiency": Published("parameter_efficiency"),
