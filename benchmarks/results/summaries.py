@@ -19,6 +19,7 @@ from tune.storage.tracking import PARENT_TAG, experiment_ids, find_runs
 
 FOLDER = Path(__file__).parent / "summaries"
 PAIRED_METRICS = ("cv_f1", "drummer_f1", "test_f1")
+IN_FLOAT32 = ("precision=float32",)
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ PUBLISHED = {
         is_paired=True,
     ),
     "drums_ablation": Published("drums_ablation", is_paired=True),
-    "lrt_transformer": Published("lrt_transformer", is_paired=True),
-    "trees_ablation": Published("trees_ablation", is_paired=True),
+    "lrt_transformer": Published("lrt_transformer", IN_FLOAT32, is_paired=True),
+    "trees_ablation": Published("trees_ablation", IN_FLOAT32, is_paired=True),
     "drums_blend": Published("drums_blend"),
     "paper_claims": Published("paper_claims"),
     "paper_table": Published("paper_table"),
