@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from pandas import DataFrame
 
 from benchmarks.results.accuracy_tables import ACCURACY_TABLES
 from benchmarks.results.summaries import PAIRED_METRICS, PUBLISHED, load_summary
+from tune.definition.study_files import load_study
 from tune.report import tables as report
 from tune.report.tables import UNCONVERGED, difference_text, score_text
 from tune.scoring.metrics import METRICS
@@ -32,6 +34,8 @@ PAPERS_TREES = "0.660 ± 0.019"
 SHIPPED = ("drums_best", "beat_grid conv")
 BOOSTED = ("drums_best", "boosted trees")
 PAPERS_MODEL = ("paper_model", "lrt_tbpe transformer")
+SEARCHED = ("lrt_transformer", "lrt_tbpe transformer")
+FIRST_TRIAL = ("trees_ablation", "three members")
 ONE_MEMBER = ("drums_ablation", "one member")
 DRUM_MODELS = {
     "the shipped recipe": SHIPPED,
@@ -69,9 +73,11 @@ def studies() -> DataFrame:
 
 def headline() -> DataFrame:
     heading, metrics = "drum styles on Groove, in windows of four bars", ("cv_f1", "test_f1")
+    assert summary("lrt_transformer").results.first.settings["bars"] == 4
+    models = {"the shipped recipe": SHIPPED, "our tree Transformer, `lrt_transformer`": SEARCHED}
     rows = [
         {heading: title} | _scores(summary(study).model(name), metrics)
-        for title, (study, name) in DRUM_MODELS.items()
+        for title, (study, name) in (models | DRUM_MODELS).items()
     ]
     as_published = {heading: "the same, as its paper reports it", "test F1": PAPERS_TREES}
     return DataFrame([*rows, as_published]).fillna("")
@@ -115,15 +121,49 @@ def ablation() -> DataFrame:
 
 
 def main_study() -> DataFrame:
-    results = summary("lrt_transformer").results
-    table = report.score_table(results)
-    choice = ", ".join(f"{name} {results.first.settings[name]}" for name in ("layers", "width"))
-    table.loc[0, "model"] += f", {choice}"
-    table["test F1 minus the search's model"] = [
-        difference_text(model.minus_first["test_f1"]) if model.minus_first else ""
-        for model in results.models
-    ]
-    return table
+    return DataFrame(
+        {"model": title, "parameters": report.parameters_text(summary(study).model(name))}
+        | _scores(summary(study).model(name), ("cv_f1", "test_f1"))
+        | {"on the folds, the first minus this": _minus(SEARCHED, (study, name), "cv_f1")}
+        for title, (study, name) in {
+            "`lrt_transformer`": SEARCHED,
+            "its first trial, trained as often": FIRST_TRIAL,
+            "boosted trees on named statistics": BOOSTED,
+            "`paper_transformer`": PAPERS_MODEL,
+        }.items()
+    )
+
+
+def trials() -> DataFrame:
+    return report.trial_table(summary("lrt_transformer").results)
+
+
+def tree_changes() -> DataFrame:
+    names = load_study("trees_ablation").titles
+    models = [PAPERS_MODEL, *(("trees_ablation", name) for name in names)]
+    rows = []
+    for before, (study, name) in pairwise(models):
+        model = summary(study).model(name)
+        rows.append(
+            {"change": name, "parameters": report.parameters_text(model)}
+            | {"F1 on folds by take": score_text(model.scores["cv_f1"], with_interval=False)}
+            | {"minus the model before": _minus((study, name), before, "cv_f1")}
+        )
+    return DataFrame(rows)
+
+
+def drums_blend() -> DataFrame:
+    results = summary("drums_blend").results
+    return DataFrame(
+        {"model": model.name}
+        | _scores(model, ("cv_track_f1",))
+        | {
+            "minus the first": difference_text(own)
+            if (own := model.minus_first.get("cv_track_f1"))
+            else ""
+        }
+        for model in results.results
+    )
 
 
 def papers_table() -> DataFrame:
@@ -201,6 +241,7 @@ TABLES: dict[str, Callable[[], DataFrame]] = {
     table.__name__: table
     for table in (
         *(studies, headline, drums, drum_differences, ablation, main_study, papers_table, claims),
+        *(trials, tree_changes, drums_blend),
         *(melody, melody_generators, melody_resolution, melody_representations),
         *ACCURACY_TABLES,
     )

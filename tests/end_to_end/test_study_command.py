@@ -91,6 +91,15 @@ def test_trials_are_scored_by_track_on_folds_and_open_in_optuna(study, demo):
     assert f"chose trial {best}" in Path(results["report"]).read_text()
 
 
+def test_the_manuals_way_into_optuna(study, tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "search.md").read_text("utf-8")
+    (tmp_path / "mlruns").symlink_to(study[1])
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert "'layers':" in capsys.readouterr().out
+    assert (tmp_path / "search.png").exists()
+
+
 def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
     results, out, _ = study
     [entry] = results["results"]

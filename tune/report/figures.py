@@ -98,13 +98,32 @@ def roc_panel(name: str, tracks: Predictions, key: Key) -> Axes:
 
 
 def search_panels(results: Results) -> Iterator[Axes]:
-    yield _trials_panel(results)
+    on_folds = results.trial_metric == "cv_track_f1"
+    yield _folds_panel(results) if on_folds else _trials_panel(results)
     if shares := results.importances:
         axes = new_panel("Importance of each setting", 1 + 0.25 * len(shares))
         axes.bar_label(axes.barh(list(shares), list(shares.values())), fmt="{:.0%}", padding=2)
         axes.set(xlim=(0, 1.15), xticks=[], xlabel="share of the trials' variance")
         axes.invert_yaxis()
         yield axes
+
+
+def _folds_panel(results: Results) -> Axes:
+    """A line for each trial, since a pruned one's score compares only with those on its folds."""
+    axes, chosen = new_panel("The trials, fold by fold", 3.4), results.chosen_trial
+    looks = {"pruned": (YARDSTICK, "x"), "complete": (COLOURS[0], "o"), "chosen": (COLOURS[1], "*")}
+    for state, (colour, marker) in looks.items():
+        label = state
+        for number, trial in enumerate(results.trials):
+            if state == ("chosen" if number == chosen else trial.state):
+                folds = range(1, len(trial.by_fold) + 1)
+                axes.plot(folds, trial.by_fold, f"{marker}-", c=colour, markevery=[-1], label=label)
+                label = ""
+    axes.set(xlabel="folds so far", ylabel=METRICS["cv_track_f1"].heading)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.3)
+    axes.figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return axes
 
 
 def _trials_panel(results: Results) -> Axes:

@@ -98,8 +98,8 @@ def trial_table(results: Results) -> DataFrame:
 
 def _outcome(results: Results, number: int) -> str:
     trial = results.trials[number]
-    if trial.state == "pruned" and trial.folds:
-        return f"pruned after {trial.folds} folds"
+    if trial.state == "pruned" and trial.by_fold:
+        return f"pruned after {len(trial.by_fold)} folds"
     return "chosen" if number == results.chosen_trial else trial.state
 
 

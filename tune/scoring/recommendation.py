@@ -44,8 +44,6 @@ def conclusion(results: Results) -> list[str]:
         if metric in model.minus_first
     }
     lines = [_choice(results, list(rivals.values()))]
-    if results.trials:
-        lines.append(_search(results))
     if results.cross_validation:
         judged = {
             n: m for n, m in yardsticks.items() if m.minus_first[metric].verdict != "no verdict"
@@ -53,6 +51,8 @@ def conclusion(results: Results) -> list[str]:
         lines += [*_relations(judged, metric), *_of_contest(results, results.cross_validation)]
     else:
         lines += [*_relations(rivals, metric), *_relations(yardsticks, metric)]
+    if results.trials:
+        lines.append(_search(results))
     if len(results.heats) > len(rivals) + 1:
         lines.append(
             f"The rest of the {len(results.heats)} models dropped out after one short run. That "
@@ -112,10 +112,11 @@ def _search(results: Results) -> str:
     first, chosen = results.trials[0], results.trials[results.chosen_trial]
     choice = ", ".join(f"{name} {value}" for name, value in chosen.choice.items())
     text = f"The search chose trial {results.chosen_trial}: {choice}."
+    heading = "F1 by track" if chosen.validation_f1 is None else "validation F1"
     if chosen is not first and first.state == "complete":
-        text += f" It scored {chosen.f1:.3f}, and the first trial {first.f1:.3f}."
-    if chosen.folds:
-        text += " It chose on the folds by take, so scores on those are on the high side."
+        text += f" Its {heading} was {chosen.f1:.3f}, and the first trial's {first.f1:.3f}."
+    if chosen.by_fold:
+        text += " Scores on the folds by take are on the high side, since those chose it."
     return text
 
 

@@ -72,7 +72,8 @@ class TrialResult(BaseModel):
     state: Literal["complete", "pruned", "failed"]
     cv_track_f1: float | None = None
     """Over the folds that it ran."""
-    folds: int = 0
+    by_fold: list[float] = []
+    """The same after each of them."""
     validation_track_f1: float | None = None
     """In its place, where the data is too small for folds."""
     validation_f1: float | None = None

@@ -272,7 +272,7 @@ def _trial(job: Job, outcome: Outcome) -> TrialResult:
     if not job.folds:
         return TrialResult(choice=job.choice, state=outcome.state, validation_track_f1=outcome.f1)
     return TrialResult(
-        choice=job.choice, state=outcome.state, cv_track_f1=outcome.f1, folds=len(outcome.curve)
+        choice=job.choice, state=outcome.state, cv_track_f1=outcome.f1, by_fold=list(outcome.curve)
     )
 
 
