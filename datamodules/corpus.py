@@ -17,7 +17,7 @@ from encoders.settings import Instrument
 SPLITS = ("train", "validation", "test")
 MAX_SCORED_WINDOWS = 10_000
 
-Fold = tuple[str, int]  # a scheme, and a fold's number in it
+type Fold = tuple[str, int]  # a scheme, and a fold's number in it
 
 
 @dataclass(frozen=True)

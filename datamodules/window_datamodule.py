@@ -59,10 +59,10 @@ class WindowDataModule(LightningDataModule):
     def train_dataloader(self) -> Iterator[Batch]:
         return self._training.stream(self.encoded, self.bucket_size, self.seed)
 
-    def val_dataloader(self) -> "SplitBatches":
+    def val_dataloader(self) -> SplitBatches:
         return SplitBatches(self, "validation")
 
-    def test_dataloader(self) -> "SplitBatches":
+    def test_dataloader(self) -> SplitBatches:
         return SplitBatches(self, "test")
 
 

@@ -41,13 +41,13 @@ class Encoded:
     @classmethod
     def from_bars(
         cls, notes: Notes, values: np.ndarray, bar: np.ndarray, positions: np.ndarray | None = None
-    ) -> "Encoded":
+    ) -> Encoded:
         """Group steps by their bar. Steps past the notes' last bar stay with that bar."""
         bar_starts = np.append(np.searchsorted(bar, np.arange(notes.bar_count)), len(values))
         return cls(values, bar_starts, positions)
 
     @classmethod
-    def join(cls, tracks: Sequence["Encoded"]) -> "Encoded":
+    def join(cls, tracks: Sequence[Encoded]) -> Encoded:
         """Several tracks as one, their bars numbered on from one to the next."""
         offsets = np.cumsum([0] + [len(track.values) for track in tracks])
         starts = [t.bar_starts[:-1] + offset for t, offset in zip(tracks, offsets, strict=False)]

@@ -35,7 +35,7 @@ COLUMNS = {
     "is_drum": np.bool_,
 }
 """What is known of each note. Its bar follows from these and the metres."""
-Columns = dict[str, np.ndarray]
+type Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class TempoMap:
     assumed: bool = False
 
     @classmethod
-    def constant(cls, bpm: float, assumed: bool = False) -> "TempoMap":
+    def constant(cls, bpm: float, assumed: bool = False) -> TempoMap:
         return cls(np.zeros(1), np.array([float(bpm)]), assumed)
 
-    def moved(self, beats: float) -> "TempoMap":
+    def moved(self, beats: float) -> TempoMap:
         """The tempi of the same music, played so many beats later."""
         first = max(int(np.searchsorted(self.start_beats, -beats, side="right")) - 1, 0)
         starts = np.append(0, self.start_beats[first + 1 :] + beats)
@@ -140,7 +140,7 @@ class Notes:
         program: ArrayLike = 0,
         is_drum: ArrayLike | None = None,
         part_names: tuple[str, ...] = (),
-    ) -> "Notes":
+    ) -> Notes:
         """Sort notes and place them in bars."""
         given = {
             "onset_beats": onset_beats,
@@ -172,7 +172,7 @@ class Notes:
         )
 
     @classmethod
-    def of_one(cls, instrument: Instrument) -> "Notes":
+    def of_one(cls, instrument: Instrument) -> Notes:
         """The smallest track that there is."""
         one = np.ones(1)
         return cls.arrange(
@@ -196,7 +196,7 @@ class Notes:
             for metre in self.metres[first:]
         )
 
-    def excerpt(self, first: int, end: int) -> "Notes":
+    def excerpt(self, first: int, end: int) -> Notes:
         """A range of the notes as a track, from the last bar line that is not after the first."""
         bar = self.bar[first:end]
         start = bar[0] - int(self.onset_beats[first] < self.bar_lines_beats[bar[0]])

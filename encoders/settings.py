@@ -29,6 +29,6 @@ class EncoderSettings(Settings):
     velocity_bins: int = Field(0, ge=0, le=127)
     max_events: int = Field(200, ge=2)
 
-    def of_encoder(self) -> "EncoderSettings":
+    def of_encoder(self) -> EncoderSettings:
         """Without what a subclass adds, so that runs which encode alike compare equal."""
         return EncoderSettings(**self.model_dump(include=set(EncoderSettings.model_fields)))

@@ -1,6 +1,6 @@
 """The Python API. Each function imports what it needs, so that importing this is instant."""
 
-from __future__ import annotations
+from __future__ import annotations  # or help() would look for the names that only mypy imports
 
 from collections.abc import Iterable
 from pathlib import Path

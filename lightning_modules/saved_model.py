@@ -110,5 +110,5 @@ class SavedModel:
                 return model
             except OSError:
                 raise InputError("can't be read; give the path of a saved model") from None
-            except (safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError):
+            except safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError:
                 raise InputError("not a groovetree model, or a damaged one") from None

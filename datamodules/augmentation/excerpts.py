@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -91,9 +91,9 @@ class Excerpts:
         filler = {name: np.full(len(spare), _SPARE_NOTE.get(name, 0)) for name in COLUMNS}
         filler["onset_beats"] = np.maximum(lines[spare + 1] - _SPARE_NOTE_LEAD_BEATS, lines[spare])
         filler["is_drum"] += self.instrument == "drums"
-        columns = {name: np.append(columns[name], filler[name]) for name in COLUMNS}
+        joined: dict[str, Any] = {name: np.append(columns[name], filler[name]) for name in COLUMNS}
         notes = Notes.arrange(
-            **columns, tempo=tempo, metres=tuple(metres), instrument=self.instrument
+            **joined, tempo=tempo, metres=tuple(metres), instrument=self.instrument
         )
         windows["first_note"] = np.searchsorted(notes.bar, windows["first_bar"])
         windows["end_note"] = np.searchsorted(notes.bar, windows["end_bar"])

@@ -46,7 +46,7 @@ class Batch:
         """(steps, ...) as (windows, longest, ...). Mask it with `padded(real)`."""
         return pad_sequence([row for bucket in self.grouped(steps) for row in bucket], True)
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         moved: dict[str, Any] = {
             name: value.to(device, non_blocking=True)
             for name, value in vars(self).items()

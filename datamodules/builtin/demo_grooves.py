@@ -78,7 +78,9 @@ def _play(style: str, bpm: int, bars: int, random: np.random.Generator) -> Notes
     drums = {
         cymbal if drum in (HI_HAT, RIDE, BELL) else drum: p for drum, p in PATTERNS[style].items()
     }
-    hits = np.array([h for drum, p in drums.items() for h in play_pattern(p, drum, bars, random)])
+    hits = np.array(
+        [h for drum, p in drums.items() for h in play_pattern(p, int(drum), bars, random)]
+    )
     onset, pitch, velocity = hits[random.random(len(hits)) > 0.08].T
     return Notes.arrange(
         np.maximum(onset + random.normal(0, 0.02, len(onset)), 0),

@@ -38,7 +38,7 @@ def have_signatures(tracks: Sequence[Notes], known: np.ndarray) -> list[bool]:
     owner, sampled = owner[order], known["passages"][owner, place][order]
 
     def most_found(own: np.ndarray) -> int:
-        return np.unique(owner[_places(sampled, own)], return_counts=True)[1].max(initial=0)
+        return int(np.unique(owner[_places(sampled, own)], return_counts=True)[1].max(initial=0))
 
     def is_copy(outline: np.ndarray) -> bool:
         alike = known["outline"][_places(pitches, outline["pitches"])]

@@ -17,7 +17,7 @@ SWUNG_PLACES = 6
 BLOCK = 400
 DEALS = 3
 
-Likenesses = tuple[np.ndarray, np.ndarray, np.ndarray]
+type Likenesses = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Tracks, their partners, and how similar they are."""
 
 

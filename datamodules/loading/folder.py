@@ -32,7 +32,7 @@ class Folder:
         with _reading(), self._open(name) as stream:
             return stream.read(limit + 1)
 
-    def without_wrapping(self) -> "Folder":
+    def without_wrapping(self) -> Folder:
         """The corpus itself, where this holds just one folder, as most zips do."""
         loose = [name for name in self.names if "/" not in name]
         inner = {name.partition("/")[0] for name in self.names if "/" in name}

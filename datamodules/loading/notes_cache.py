@@ -126,6 +126,6 @@ def _load(path: Path) -> dict[str, Notes]:
                 part_names=tuple(part_names),
                 left_out=left_out,
             )
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except OSError, ValueError, EOFError, zipfile.BadZipFile:
         return {}
     return tracks

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-Spellings = dict[str, tuple[str, ...]]
+type Spellings = dict[str, tuple[str, ...]]
 """Each class, with all the ways in which it is written."""
 
 _NOTE = r"[a-h](?:is|es|s|x)?"  # with the German names

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-Features = dict[str, float]
+type Features = dict[str, float]
 
 _PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _SPREAD = ("mean", "deviation", "low", "lower quartile", "median", "upper quartile", "high")

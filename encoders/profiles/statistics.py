@@ -9,7 +9,7 @@ from encoders.profiles.features import Features
 from encoders.profiles.hearing import Hearing
 from encoders.settings import Instrument
 
-Family = Callable[[Hearing], Features]
+type Family = Callable[[Hearing], Features]
 
 FAMILIES: tuple[Family, ...] = (
     *(tonal.pitch, tonal.harmony, tonal.melody, tonal.bass),

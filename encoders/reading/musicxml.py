@@ -20,7 +20,7 @@ from encoders.text import counted
 LONGEST_GAP_IN_A_TIE = 16 * TICKS  # as from a broken chord's first note to the chord
 REPEATED_SHARE = 0.8
 
-Timeline = list[tuple[int, Stretch]]  # each stretch with the time at which it starts
+type Timeline = list[tuple[int, Stretch]]  # each stretch with the time at which it starts
 
 
 @dataclass(slots=True)

@@ -48,5 +48,5 @@ def _unpacked(content: bytes) -> bytes:
             if score.file_size > MAX_XML_BYTES:
                 raise InputError(f"it unpacks past the limit of {MAX_XML_BYTES >> 20} MB; split it")
             return archive.read(score)
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, OSError):
+    except zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, OSError:
         raise InputError("the archive is damaged or holds no score; export it again") from None

@@ -69,7 +69,7 @@ class GrammarFile(Settings):
 def parse_grammar(text: str | bytes) -> GrammarFile:
     try:
         return GrammarFile.model_validate(yaml.safe_load(text))
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         cause = "it is not valid YAML"
     except ValidationError as error:
         problem = error.errors()[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from encoders.notes import Notes
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 
 class Model(Protocol):

@@ -3,15 +3,14 @@
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
 import mido
 import pytest
+from forked import Forked
 from lead_sheets import note, score
-from support import NO_YARDSTICKS, call, results_of, run
+from support import NO_YARDSTICKS, call, finish, results_of, run
 
 from benchmarks.results.manual import PAGES, with_tables
 from datamodules.loading.label_table import read_table
@@ -95,8 +94,8 @@ def test_the_printed_output_is_real(home, monkeypatch, capsys, language, code, s
 
 
 def test_the_python_examples(home):
-    program = "".join(blocks("python.md", "python"))
-    done = subprocess.run([sys.executable, "-c", program], cwd=home, capture_output=True, text=True)
+    (home / "examples.py").write_text("".join(blocks("python.md", "python")))
+    done = finish(Forked("examples", cwd=home))
     assert done.returncode == 0, done.stderr
     assert "'runs': 1" in done.stdout
 
@@ -158,17 +157,17 @@ def test_adding_a_representation(tmp_path, new_out):
         0,
         *NO_YARDSTICKS,
     ]
-    [entry] = results_of(run(*arguments, cwd=tmp_path))["results"]
+    [entry] = results_of(finish(Forked(*arguments, cwd=tmp_path)))["results"]
     assert entry["encoder"] == "sixteenth_grid"
     assert entry["scores"]["test_f1"]["mean"] > 0.8
-    contract = run(
-        "pytest", "tests/encoders/test_contracts.py", "-k", "sixteenth_grid", cwd=tmp_path
-    )
+    contracts = ["tests/encoders/test_contracts.py", "-k", "sixteenth_grid"]
+    contract = finish(Forked("pytest", *contracts, cwd=tmp_path))
     assert contract.returncode == 0, contract.stdout
 
     edited = new_file.replace("/ MAX_VELOCITY", "/ MAX_VELOCITY / 2")
     (tmp_path / "encoders" / "representations" / "sixteenth_grid.py").write_text(edited)
-    assert results_of(run(*arguments, cwd=tmp_path))["results"][0]["run_ids"] != entry["run_ids"]
+    [again] = results_of(finish(Forked(*arguments, cwd=tmp_path)))["results"]
+    assert again["run_ids"] != entry["run_ids"]
 
 
 def test_the_study_files_are_valid(tmp_path):

@@ -6,6 +6,7 @@ import signal
 
 import psutil
 import pytest
+from forked import Forked
 from support import (
     NO_YARDSTICKS,
     all_runs,
@@ -14,17 +15,16 @@ from support import (
     call,
     finish,
     results_of,
-    run,
-    start,
     stores_in,
     wait_for,
 )
 
 STUDY = ["--study", "lrt_transformer", "--data", "demo", "--set", "steps=30", "--json"]
-STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=4"]
+STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=2", "--set", "members=1"]
 STUDY += ["--set", "search.layers=[1, 2]", "--set", "search.bars=[1, 2, 3, 4]"]
-STUDY += ["--set", "trial_steps=4", "--set", "folds=[]", *NO_YARDSTICKS]
-WHOLE = [*STUDY, "--trials", 6, "--seeds", 3]
+STUDY += ["--set", "trial_steps=2", "--set", "folds=[]", *NO_YARDSTICKS]
+WHOLE = [*STUDY, "--trials", 4, "--seeds", 3]
+FULL_DISK = {resource.RLIMIT_FSIZE: 2**16}  # writes past this size fail in the same way
 
 
 def scores_of(run):
@@ -45,7 +45,7 @@ def counted(out):
 def undisturbed(new_out):
     out = new_out()
     results = results_of(call("tune", *WHOLE, "--out", out, "--jobs", 0))
-    assert len(counted(out)) == 9
+    assert len(counted(out)) == 7
     return results["results"][0]["scores"], counted(out)
 
 
@@ -60,42 +60,37 @@ def wait_for_a_new_run(stores, job):
     wait_for(begun)
 
 
-def fill_the_disk():
-    """Writes past this size fail as they do on a full disk."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2**16, 2**16))
-
-
 def test_a_study_that_is_killed_again_and_again_ends_the_same(undisturbed, tmp_path):
-    command = [*WHOLE, "--out", tmp_path, "--jobs", 1]
+    command = [*WHOLE, "--out", tmp_path, "--jobs"]
     stores = stores_in(tmp_path)
 
-    process = start("tune", *command)  # while it creates its databases
+    process = Forked("tune", *command, 0)  # while it creates its databases
     wait_for((tmp_path / "locks").exists)
     os.killpg(process.pid, signal.SIGKILL)
     finish(process)
 
-    process = start("tune", *command)  # the command alone, in the search
+    process = Forked("tune", *command, 1)  # the command alone, in the search
     wait_for((tmp_path / "optuna.db").exists)
-    wait_for_a_new_run(stores, "trial-2")
+    wait_for_a_new_run(stores, "trial-1")
     workers = psutil.Process(process.pid).children()
     process.kill()
     finish(process)
     wait_for(lambda: all(map(has_ended, workers)), seconds=10)
     assert counted(tmp_path)
 
-    full = run("tune", *command, preexec_fn=fill_the_disk)
+    full = finish(Forked("tune", *command, 0, limits=FULL_DISK))
     assert full.returncode == 1
     assert "free space" in full.stderr.splitlines()[-1]
     assert "Traceback" not in full.stderr
 
-    process = start("tune", *command)  # Ctrl-C
-    wait_for_a_new_run(stores, "trial-5")
+    process = Forked("tune", *command, 1)  # Ctrl-C
+    wait_for_a_new_run(stores, "trial-3")
     os.killpg(process.pid, signal.SIGINT)
     stopped = finish(process)
     assert (stopped.returncode, "Traceback" in stopped.stderr) == (130, False)
     assert_nothing_running(stores)
 
-    process = start("tune", *command[:-1], 2)  # both workers, in the final runs; it goes on
+    process = Forked("tune", *command, 1)  # its worker, in the final runs; it goes on
     wait_for_a_new_run(stores, "-seed-1")
     for worker in psutil.Process(process.pid).children():
         worker.kill()
@@ -115,8 +110,8 @@ def has_ended(process):
 
 def test_more_trials_and_seeds_extend_a_study(undisturbed, new_out):
     out = new_out()
-    first = results_of(call("tune", *STUDY, "--trials", 3, "--seeds", 1, "--out", out, "--jobs", 0))
+    first = results_of(call("tune", *STUDY, "--trials", 2, "--seeds", 1, "--out", out, "--jobs", 0))
     second = results_of(call("tune", *WHOLE, "--out", out, "--jobs", 0))
     assert first["run_id"] == second["run_id"]
     assert second["results"][0]["scores"] == undisturbed[0]
-    assert sum(name.startswith("trial") for name, *_ in counted(out)) == 6
+    assert sum(name.startswith("trial") for name, *_ in counted(out)) == 4

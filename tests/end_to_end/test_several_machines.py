@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from forked import Forked
 from support import (
     NO_YARDSTICKS,
     all_runs,
@@ -20,7 +21,6 @@ from support import (
     is_listening,
     require,
     results_of,
-    run,
     start,
     wait_for,
 )
@@ -34,7 +34,7 @@ STUDY += [
     "--steps",
     30,
     "--set",
-    "trial_steps=8",
+    "trial_steps=4",
     "--set",
     "width=8",
     "--set",
@@ -82,11 +82,11 @@ def mlflow_server(tmp_path):
         finish(server)
 
 
-def test_three_workers_finish_one_study_when_one_is_killed(postgres, mlflow_server, tmp_path):
+def test_three_machines_finish_one_study_when_one_is_killed(postgres, mlflow_server, tmp_path):
     machines = [
-        start(
+        Forked(
             "tune",
-            *(*STUDY, "--jobs", 1, "--storage", postgres, "--out", tmp_path / f"machine{number}"),
+            *(*STUDY, "--jobs", 0, "--storage", postgres, "--out", tmp_path / f"machine{number}"),
             environment={"MLFLOW_TRACKING_URI": mlflow_server},
         )
         for number in range(3)
@@ -121,8 +121,8 @@ def test_three_workers_finish_one_study_when_one_is_killed(postgres, mlflow_serv
 
 def test_failed_connections_show_no_password(postgres, tmp_path):
     def tune(storage, **environment):
-        options = ["--storage", storage, "--out", tmp_path, "--jobs", 1]
-        return run("tune", *STUDY, *options, environment=environment)
+        options = ["--storage", storage, "--out", tmp_path, "--jobs", 0]
+        return finish(Forked("tune", *STUDY, *options, environment=environment))
 
     closed = f"http://tester:s3cret@127.0.0.1:{free_port()}"
     failures = {

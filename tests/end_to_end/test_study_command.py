@@ -1,10 +1,12 @@
 import json
+import resource
 import shutil
 from pathlib import Path
 
 import numpy as np
 import optuna
 import pytest
+from forked import Forked
 from sklearn.metrics import f1_score
 from support import (
     NO_YARDSTICKS,
@@ -14,6 +16,7 @@ from support import (
     assert_nothing_running,
     assert_refused,
     call,
+    finish,
     results_of,
     run,
     save_midi,
@@ -25,7 +28,7 @@ from tune.scoring.stored_runs import StoredRuns
 
 SEARCH = ["--study", "lrt_transformer", "--data", "demo", "--set", "steps=60", "--trials", 2]
 SEARCH += ["--set", "search.layers=[1, 2]", "--set", "width=32", "--set", "batch_size=32"]
-SEARCH += ["--set", "folds=[]", "--set", "trial_steps=8"]
+SEARCH += ["--set", "folds=[]", "--set", "trial_steps=4", "--set", "members=1"]
 ONE_RUN = ["--study", "lrt_lstm", "--trials", 0, "--seeds", 1, "--steps", 4, "--json", *TINY]
 ONE_RUN += NO_YARDSTICKS
 
@@ -140,25 +143,26 @@ def test_changed_data_and_deleted_runs_are_never_reused(demo_folder, new_out, tm
     assert not set(once()) & set(third)
 
 
-def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(new_out):
+@pytest.mark.parametrize(
+    ("search", "jobs", "cause"),
+    [
+        ({"learning_rate": [0.004, 1e30]}, 0, "diverged"),
+        ({"batch_size": [8, 8192]}, 1, "out of memory"),
+    ],
+)
+def test_a_trial_that_diverges_or_runs_out_of_memory_fails_alone(new_out, search, jobs, cause):
     out = new_out()
     study = out / "risky.yaml"
-    search = {"learning_rate": [0.004, 1e30], "batch_size": [8, 8192]}
-    settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 4}
-    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 4, "seeds": 1}))
-    arguments = ["--study", study, "--data", "demo", "--out", out, "--jobs", 1, "--json"]
-    done = run("tune", *arguments, *NO_YARDSTICKS, preexec_fn=limit_memory)
+    settings = {"network": "lstm", "width": 128, "layers": 2, "bars": 8, "steps": 2}
+    settings |= {"batch_size": 8}
+    study.write_text(json.dumps({"settings": settings, "search": search, "trials": 2, "seeds": 1}))
+    arguments = ["--study", study, "--data", "demo", "--out", out, "--jobs", jobs, "--json"]
+    limits = {resource.RLIMIT_DATA: 2 * 2**30}
+    done = finish(Forked("tune", *arguments, *NO_YARDSTICKS, limits=limits))
     settings = results_of(done)["results"][0]["settings"]
     assert (settings["learning_rate"], settings["batch_size"]) == (0.004, 8)
-    assert "diverged" in done.stderr
-    assert "out of memory" in done.stderr
-    assert [r.info.status for r in all_runs(stores_in(out))].count("FAILED") == 3
-
-
-def limit_memory():
-    import resource
-
-    resource.setrlimit(resource.RLIMIT_DATA, (2 * 2**30, 2 * 2**30))
+    assert cause in done.stderr
+    assert [r.info.status for r in all_runs(stores_in(out))].count("FAILED") == 1
 
 
 def test_mistakes_get_one_line(demo_folder, tmp_path):

@@ -21,7 +21,7 @@ MUSIC = ("drums", "pitched", "melodies")
 SHARED_SETTINGS = {"instrument", "grammar", "hop"}
 HEAT_SHARE = 0.25  # of a final run's steps
 
-Choices = dict[str, Values]
+type Choices = dict[str, Values]
 
 
 class Claim(Settings):

@@ -174,7 +174,7 @@ def _parse(text: bytes | str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(f"line {line} is not valid YAML ({error.problem}); correct it") from None
-    except (yaml.YAMLError, ValueError, RecursionError):
+    except yaml.YAMLError, ValueError, RecursionError:
         raise UsageError("not valid YAML; save it as UTF-8 text") from None
 
 

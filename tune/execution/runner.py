@@ -30,7 +30,7 @@ from tune.storage.artifacts import seal, write_artifacts
 from tune.storage.stores import Stores
 from tune.storage.tracking import TrackedRun
 
-OnStep = Callable[[float], None]
+type OnStep = Callable[[float], None]
 
 
 class Runner:

@@ -32,7 +32,7 @@ def main() -> None:
     torch.set_num_threads(1)
     try:
         assignment = pickle.load(sys.stdin.buffer)  # from the command's own pipe, never a file
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         return
     threading.Thread(target=_exit_with_command, daemon=True).start()
     try:

@@ -26,7 +26,7 @@ FIRST_SEED = 1_000_000  # apart from the final runs' seeds
 
 _GUIDED_DRAWS, _ALL_DRAWS = 5, 100
 
-History = Sequence[tuple[Job, Outcome]]
+type History = Sequence[tuple[Job, Outcome]]
 
 
 def trial_key(number: int) -> str:

@@ -36,7 +36,7 @@ def _replaceable(
     try:
         receipt = json.loads((folder / RECEIPT).read_bytes())
         written = receipt["files"] if receipt["subject"] == subject else None
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         written = {} if folder.is_dir() else None
     if written is None:
         return None

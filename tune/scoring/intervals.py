@@ -132,7 +132,7 @@ class Score:
         std = float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0
         return Summary(mean=self.mean, std=std, runs=runs, interval=[max(low, 0.0), min(high, 1.0)])
 
-    def minus(self, other: "Score") -> Difference:
+    def minus(self, other: Score) -> Difference:
         ours, theirs = self.resampling.cluster, other.resampling.cluster
         assert np.array_equal(ours, theirs), "only scores on the same tracks can be paired"
         difference = self.mean - other.mean

@@ -34,8 +34,8 @@ from tune.scoring.results import (
 from tune.scoring.stored_runs import StoredRuns
 from tune.storage.tracking import FORMAT_VERSION
 
-Scores = dict[str, Score]
-Seeds = dict[str, list[Predictions | None]]
+type Scores = dict[str, Score]
+type Seeds = dict[str, list[Predictions | None]]
 """For each split or scheme of folds, every seed's predictions."""
 
 

@@ -80,6 +80,6 @@ def _is_whole(content: bytes, run: Run, name: str) -> bool:
         return hashlib.sha256(content).hexdigest() == checksum
     try:
         safetensors.deserialize(content) if name == MODEL_FILE else json.loads(content)
-    except (ValueError, safetensors.SafetensorError):
+    except ValueError, safetensors.SafetensorError:
         return False
     return True

@@ -53,7 +53,7 @@ def create_database(path: Path, create_tables: Callable[[str], object]) -> None:
 def point_artifacts_at(database: Path, artifacts: Path) -> None:
     """MLflow keeps absolute paths, and has no call that changes them after a move or a copy."""
     facts = {"here": artifacts.as_uri(), "tag": FORMAT_TAG}
-    with closing(sqlite3.connect(database, BUSY_TIMEOUT_SECONDS)) as connection:
+    with closing(sqlite3.connect(database, timeout=BUSY_TIMEOUT_SECONDS)) as connection:
         moved = connection.execute(_OUR_EXPERIMENTS_ELSEWHERE, facts).fetchall()
         try:
             with connection:

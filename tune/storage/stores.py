@@ -149,7 +149,7 @@ def store_errors(places: Places) -> Iterator[None]:
 def _postgres_url(storage: str) -> URL:
     try:
         url = make_url(storage)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise UsageError("--storage takes postgresql://USER@HOST/DATABASE; on one machine, omit it")

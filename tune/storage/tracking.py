@@ -60,7 +60,7 @@ class TrackedRun:
     def end(self, status: str = "FINISHED") -> None:
         self.client.set_terminated(self.id, status)
 
-    def start_child(self, name: str, tags: Mapping[str, str], nested: bool = True) -> "TrackedRun":
+    def start_child(self, name: str, tags: Mapping[str, str], nested: bool = True) -> TrackedRun:
         parent = self.client.get_run(self.id)
         inherited = {name: parent.data.tags[name] for name in _INHERITED_TAGS}
         tags = {**inherited, **version_tags(), **({PARENT_TAG: self.id} if nested else {}), **tags}

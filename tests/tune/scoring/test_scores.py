@@ -31,7 +31,7 @@ def test_predictions_survive_their_table():
     table = SMALL.to_table()
     text = json.dumps({"columns": list(table), "data": list(zip(*table.values(), strict=True))})
     again = Predictions.from_json(text.encode())
-    assert all(map(np.array_equal, vars(again).values(), vars(SMALL).values()))
+    assert all(map(np.array_equal, vars(again).values(), vars(SMALL).values(), strict=True))
 
 
 def test_the_most_misjudged_tracks_come_first():
