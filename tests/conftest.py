@@ -29,7 +29,10 @@ collect_garbage_seldom()
 # A shell starts a background job deaf to Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-SLOWEST_FILES = ("resuming", "study_command", "manual", "several_machines", "sweep_and_report")
+SLOWEST_FILES = (
+    *("resuming", "study_command", "manual", "several_machines"),
+    *("sweep_and_report", "fair_scores", "contest", "race"),
+)
 
 
 @event.listens_for(Engine, "connect")

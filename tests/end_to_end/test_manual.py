@@ -70,7 +70,7 @@ def test_each_command(home, command):
     arguments = shlex.split(command.removeprefix("python -m "))
     if "--study" in arguments:  # one tiny run in place of the whole study
         arguments = arguments[:5]
-        arguments += ["--steps", 4, "--seeds", 1, "--trials", 0, *NO_YARDSTICKS]
+        arguments += ["--steps", 2, "--seeds", 1, "--trials", 0, *NO_YARDSTICKS]
         arguments += ["--set", "models=[{width: 4}]", "--set", "folds=[]", "--jobs", 0]
     done = call(*arguments, cwd=home)
     assert (done.returncode, bool(done.stdout)) == (0, True), done.stderr

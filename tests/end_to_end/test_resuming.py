@@ -83,19 +83,17 @@ def test_a_study_that_is_killed_again_and_again_ends_the_same(undisturbed, tmp_p
     assert "free space" in full.stderr.splitlines()[-1]
     assert "Traceback" not in full.stderr
 
-    process = Forked("tune", *command, 1)  # Ctrl-C
+    process = Forked("tune", *command, 1)  # its worker, and it goes on; then Ctrl-C
     wait_for_a_new_run(stores, "trial-3")
+    for worker in psutil.Process(process.pid).children():
+        worker.kill()
+    wait_for_a_new_run(stores, "-seed-1")
     os.killpg(process.pid, signal.SIGINT)
     stopped = finish(process)
     assert (stopped.returncode, "Traceback" in stopped.stderr) == (130, False)
     assert_nothing_running(stores)
 
-    process = Forked("tune", *command, 1)  # its worker, in the final runs; it goes on
-    wait_for_a_new_run(stores, "-seed-1")
-    for worker in psutil.Process(process.pid).children():
-        worker.kill()
-    results = results_of(finish(process))
-
+    results = results_of(call("tune", *command, 0))
     assert (results["results"][0]["scores"], counted(tmp_path)) == undisturbed
     assert sum(r.info.status == "KILLED" for r in all_runs(stores)) >= 3
     assert_nothing_running(stores)

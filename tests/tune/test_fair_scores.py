@@ -67,7 +67,7 @@ def told_by_tempo(tmp_path_factory):
 
 
 def test_the_yardstick_knows_the_tempo_only_if_its_model_does(told_by_tempo, new_out):
-    settings = QUICK | {"yardsticks": True, "sweep": {"tempo": [True, False]}}
+    settings = QUICK | {"hop": 4, "yardsticks": True, "sweep": {"tempo": [True, False]}}
     results = groovetree.run_study("lrt_lstm", told_by_tempo, out=new_out(), **settings)
     f1 = {model["name"]: model["scores"]["test_f1"]["mean"] for model in results["baselines"]}
     assert f1["boosted trees, tempo True"] == 1

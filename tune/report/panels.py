@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -23,7 +24,7 @@ def new_panel(title: str, height_inches: float = 2.8, width_inches: float = WIDT
 
 def as_png(panel: Axes) -> bytes:
     assert isinstance(panel.figure, Figure)
-    panel.figure.savefig(stream := io.BytesIO(), format="png")
+    FigureCanvasAgg(panel.figure).print_png(stream := io.BytesIO())  # savefig would draw it twice
     return stream.getvalue()
 
 
