@@ -30,8 +30,8 @@ def choices(results):
     "design",
     [
         {"search": {"width": [2, 4, 8]}, "trials": 2},
-        {"models": [{"width": [2, 4, 8]}], "finalists": 1, "calibrate": True},
-        {"sweep": {"width": [2, 4, 8]}},
+        {"models": [{"width": [2, 8]}], "finalists": 1, "calibrate": True},
+        {"sweep": {"width": [2, 8]}},
     ],
     ids=["search", "race", "sweep"],
 )

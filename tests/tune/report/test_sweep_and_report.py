@@ -147,7 +147,9 @@ def test_the_parent_run_shows_the_best_model_and_holds_the_report(sweep):
         ("no verdict", "One seed gives no verdict against"),
     ],
 )
-def test_a_reports_words_and_tables_agree(sweep, page, verdict, words):
+def test_a_reports_words_and_tables_agree(sweep, page, monkeypatch, verdict, words):
+    for step in ("as_png", "joined"):  # pictures are slow, and not looked at here
+        monkeypatch.setattr(f"tune.report.panels.{step}", lambda _: b"")
     results = Results.model_validate(sweep[0])
     for model in results.results[1], results.baselines[0]:
         model.minus_first["drummer_f1"].verdict = verdict
