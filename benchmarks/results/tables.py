@@ -124,7 +124,7 @@ def main_study() -> DataFrame:
     return DataFrame(
         {"model": title, "parameters": report.parameters_text(summary(study).model(name))}
         | _scores(summary(study).model(name), ("cv_f1", "test_f1"))
-        | {"on the folds, the first minus this": _minus(SEARCHED, (study, name), "cv_f1")}
+        | {"`lrt_transformer` minus this, on the folds": _minus(SEARCHED, (study, name), "cv_f1")}
         for title, (study, name) in {
             "`lrt_transformer`": SEARCHED,
             "its first trial, trained as often": FIRST_TRIAL,
@@ -154,11 +154,12 @@ def tree_changes() -> DataFrame:
 
 def drums_blend() -> DataFrame:
     results = summary("drums_blend").results
+    assert results.first.members
     return DataFrame(
         {"model": model.name}
         | _scores(model, ("cv_track_f1",))
         | {
-            "minus the first": difference_text(own)
+            "minus the blend": difference_text(own)
             if (own := model.minus_first.get("cv_track_f1"))
             else ""
         }
