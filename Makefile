@@ -13,7 +13,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 demo: setup
 	$(BIN)/python -m tune --study lrt_transformer --data demo --set name=demo \
-		--trials 6 --seeds 2 --steps 120
+		--trials 4 --seeds 2 --steps 60 --set members=1 --set 'folds=[]'
 
 study: setup
 	$(BIN)/python -m tune --study lrt_transformer
