@@ -47,10 +47,14 @@ class Batch:
         return pad_sequence([row for bucket in self.grouped(steps) for row in bucket], True)
 
     def to(self, device: torch.device) -> Batch:
+        def copied(tensor: Tensor) -> Tensor:
+            # Only from pinned memory does a copy not wait. On Apple's GPU it would be corrupted.
+            if device.type == "cuda" and tensor.is_cpu:
+                return tensor.pin_memory().to(device, non_blocking=True)
+            return tensor.to(device)
+
         moved: dict[str, Any] = {
-            name: value.to(device, non_blocking=True)
-            for name, value in vars(self).items()
-            if isinstance(value, Tensor)
+            name: copied(value) for name, value in vars(self).items() if isinstance(value, Tensor)
         }
         return replace(self, **moved)
 
