@@ -1,11 +1,9 @@
 """Reading the labelled files of a folder or zip: by a table if it has one, or else by folders."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from datamodules.builtin import groove
-from datamodules.corpus import Collection, Track
+from datamodules.corpus import Collection, Track, reading_remarks
 from datamodules.loading.class_folders import list_class_folders
 from datamodules.loading.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
 from datamodules.loading.label_table import MAX_TABLE_BYTES, read_table
@@ -14,10 +12,9 @@ from datamodules.loading.notes_cache import cache_path, read_files
 from datamodules.loading.spellings import plain_label
 from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
 from encoders.errors import InputError, naming
-from encoders.reading.arrangement import ONLY, left_out_text
+from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
 from encoders.settings import Instrument
-from encoders.text import counted
 
 SAMPLED_FILES = 25
 MAX_GIVEN_FOLDS = 20
@@ -30,6 +27,8 @@ def collect(
     instrument: Instrument | None,
     cached: bool = True,
     of_bands: Instrument = "pitched",
+    interpretation: Interpretation = AUTOMATIC,
+    other_styles: bool = False,
 ) -> Collection:
     """`path` is a folder, a zip, or a table beside its files.
 
@@ -49,7 +48,9 @@ def collect(
                 table = read_table(folder.read(table_name, MAX_TABLE_BYTES), FILE_COLUMNS)
                 if groove.is_grooves_table(table):
                     if columns == Columns():
-                        return groove.papers_corpus(table, folder, name)
+                        return groove.papers_corpus(
+                            table, folder, name, interpretation, other_styles
+                        )
                     table, columns = groove.for_other_labels(table, columns)
                 listing = list_table(table, folder, columns)
         else:
@@ -57,7 +58,8 @@ def collect(
         if columns.label:
             name += f" by {columns.label}"
         instrument = instrument or _instrument(listing.labelled, folder, of_bands)
-        return _read(listing, folder, instrument, name, cache_path(path) if cached else None)
+        cache = cache_path(path) if cached else None
+        return _read(listing, folder, instrument, name, cache, interpretation)
 
 
 def _home_of(table: Path) -> Path:
@@ -85,14 +87,20 @@ def _instrument(labelled: list[LabelledFile], folder: Folder, of_bands: Instrume
 
 
 def _read(
-    listing: Listing, folder: Folder, instrument: Instrument, name: str, cache: Path | None
+    listing: Listing,
+    folder: Folder,
+    instrument: Instrument,
+    name: str,
+    cache: Path | None,
+    interpretation: Interpretation,
 ) -> Collection:
     listing = with_one_spelling(listing)
     labelled, skipped = listing.labelled, dict(listing.skipped)
     if any(listed.split for listed in labelled):
         skipped |= {e.file: "it has no split, and others have" for e in labelled if not e.split}
         labelled = [listed for listed in labelled if listed.split]
-    read, cached = read_files(folder, [listed.file for listed in labelled], instrument, cache)
+    files = [listed.file for listed in labelled]
+    read, cached = read_files(folder, files, instrument, cache, interpretation)
     failed = {e.file: why for e, why in zip(labelled, read, strict=True) if isinstance(why, str)}
     folds = _given_folds(labelled)
     tracks = tuple(
@@ -107,7 +115,7 @@ def _read(
         name,
         tracks,
         skipped=skipped | failed,
-        remarks=(*listing.remarks, *_reading_remarks(tracks)),
+        remarks=(*listing.remarks, *reading_remarks(tracks)),
         files_from_cache=cached,
         spellings=listing.spellings,
     )
@@ -120,20 +128,3 @@ def _given_folds(files: list[LabelledFile]) -> dict[str, dict[str, int]]:
     if not 2 <= len(names) <= MAX_GIVEN_FOLDS:
         return {}
     return {file: {"take": names.index(name)} for file, name in named.items()}
-
-
-def _reading_remarks(tracks: Sequence[Track]) -> Iterator[str]:
-    """What the reader left out of the files or assumed of them, in a line each."""
-    if partial := [track.notes.left_out for track in tracks if track.notes.left_out]:
-        yield (
-            f"Only the {left_out_text(tracks[0].notes.instrument, sum(partial))} of "
-            f"{counted(len(partial), 'file')}. The instrument `all` reads both."
-        )
-    of_kind = defaultdict(list)
-    for track in tracks:
-        for remark in track.notes.remarks:
-            if not remark.startswith(ONLY):
-                of_kind[tuple(remark.split()[:3])].append(f"{track.name}: {remark}")
-    for examples in of_kind.values():
-        more = f" Likewise in {counted(len(examples) - 1, 'more file')}." if examples[1:] else ""
-        yield f"{examples[0]}.{more}"

@@ -1,6 +1,8 @@
 """Labelled sets of tracks."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 
@@ -12,7 +14,9 @@ from datamodules.settings import DataSettings
 from datamodules.windows import scored_windows, training_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
+from encoders.reading.arrangement import ONLY, left_out_text
 from encoders.settings import Instrument
+from encoders.text import counted
 
 SPLITS = ("train", "validation", "test")
 MAX_SCORED_WINDOWS = 10_000
@@ -33,6 +37,8 @@ class Track:
     """What made it, such as a generator or a drummer."""
     cluster: str = ""
     """Shared by tracks that are of one group or near-duplicates, and so not independent."""
+    is_scored: bool = True
+    """If not, it is only trained on: a fold that holds it out leaves it unused."""
 
 
 @dataclass(frozen=True)
@@ -108,11 +114,12 @@ class Corpus(Collection):
         scheme, number = fold
         folds = np.array([track.folds.get(scheme, -1) for track in self.tracks])
         held_out, in_any = folds == number, folds >= 0
-        return {"train": np.flatnonzero(in_any & ~held_out), "validation": np.flatnonzero(held_out)}
+        scored = held_out & [track.is_scored for track in self.tracks]
+        return {"train": np.flatnonzero(in_any & ~held_out), "validation": np.flatnonzero(scored)}
 
     def folds(self, scheme: str) -> list[Fold]:
         """None where the corpus lacks what the scheme goes by."""
-        numbers = {track.folds[scheme] for track in self.tracks if scheme in track.folds}
+        numbers = {t.folds[scheme] for t in self.tracks if scheme in t.folds and t.is_scored}
         return [(scheme, number) for number in sorted(numbers)] if len(numbers) > 1 else []
 
     def training_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
@@ -150,3 +157,25 @@ class Corpus(Collection):
 def _numbered(windows: np.ndarray, tracks: np.ndarray) -> np.ndarray:
     windows["track"] = tracks[windows["track"]]
     return windows
+
+
+def reading_remarks(tracks: Sequence[Track]) -> Iterator[str]:
+    """What the reader left out of the files or assumed of them, in a line each."""
+    if partial := [track.notes.left_out for track in tracks if track.notes.left_out]:
+        yield (
+            f"Only the {left_out_text(tracks[0].notes.instrument, sum(partial))} of "
+            f"{counted(len(partial), 'file')}. The instrument `all` reads both."
+        )
+    if free := [track.name for track in tracks if track.notes.bars_are == "arbitrary"]:
+        yield (
+            f"No beats can be found in {counted(len(free), 'file')}, such as {free[0]}, "
+            "so their bars are only stretches of time."
+        )
+    of_kind = defaultdict(list)
+    for track in tracks:
+        for remark in track.notes.remarks:
+            if not remark.startswith(ONLY):
+                of_kind[tuple(remark.split()[:3])].append(f"{track.name}: {remark}")
+    for examples in of_kind.values():
+        more = f" Likewise in {counted(len(examples) - 1, 'more file')}." if examples[1:] else ""
+        yield f"{examples[0]}.{more}"

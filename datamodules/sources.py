@@ -18,6 +18,7 @@ from datamodules.loading.listing import Columns
 from datamodules.loading.notes_cache import cache_folder
 from datamodules.splitting.splits import split_collection
 from encoders.errors import InputError, UsageError, naming
+from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.reading.reader import check_instrument
 from encoders.settings import Instrument
 
@@ -44,12 +45,16 @@ def load_corpus(
     instrument: Instrument | None = None,
     task: Task = "drums",
     of_bands: Instrument = "pitched",
+    interpretation: Interpretation = AUTOMATIC,
+    other_styles: bool = False,
 ) -> Corpus:
     """Labelled files, split for a study.
 
     Without an `instrument`, the files decide it. It is `of_bands` if they have drums and more.
     """
-    collection = load_collection(data, columns, instrument, task, of_bands)
+    collection = load_collection(
+        data, columns, instrument, task, of_bands, interpretation, other_styles
+    )
     if isinstance(collection, Corpus):
         return collection
     with naming(data):
@@ -62,6 +67,8 @@ def load_collection(
     instrument: Instrument | None,
     task: Task,
     of_bands: Instrument = "pitched",
+    interpretation: Interpretation = AUTOMATIC,
+    other_styles: bool = False,
 ) -> Collection:
     """A folder, a zip, a table or `demo`. Generated data is used only when asked for."""
     columns = columns or Columns()
@@ -76,7 +83,9 @@ def load_collection(
         return replace(collection, name=f"generated demo {name}", caveat=DEMO_CAVEAT)
     if task == "melodies" and not data:
         raise UsageError("name labelled melodies with --data, or try --data demo")
-    return collect(groove_path(data), columns, instrument, of_bands=of_bands)
+    return collect(
+        groove_path(data), columns, instrument, True, of_bands, interpretation, other_styles
+    )
 
 
 def groove_path(data: str | Path | None) -> Path:

@@ -6,7 +6,7 @@ A beat is a quarter note, whatever the metre. Bars count from 0 at the start of 
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,7 @@ DRUM_SOUNDS = 128
 # Players anticipate: a hit less than a thirty-second note ahead of a bar line is on that line.
 ANTICIPATION_BEATS = 0.125
 _ROUNDING = 1e-9
+_ALL = slice(None)
 
 COLUMNS = {
     "onset_beats": np.float64,
@@ -61,6 +62,11 @@ class TempoMap:
         start_seconds = np.append(0, np.cumsum(np.diff(self.start_beats) * beat_seconds[:-1]))
         part = np.searchsorted(self.start_beats[1:], beats, side="right")
         return start_seconds[part] + (beats - self.start_beats[part]) * beat_seconds[part]
+
+    def beats(self, seconds: np.ndarray) -> np.ndarray:
+        start_seconds = self.seconds(self.start_beats)
+        part = np.searchsorted(start_seconds[1:], seconds, side="right")
+        return self.start_beats[part] + (seconds - start_seconds[part]) * self.bpm[part] / 60
 
 
 @dataclass(frozen=True)
@@ -123,6 +129,10 @@ class Notes:
     """Of all of the file's parts that have notes, read or not."""
     left_out: int = 0
     """How many of the file's notes are not of this instrument."""
+    bars_are: Literal["stated", "found", "arbitrary"] = "stated"
+    """The file's own; found from the playing; or the file's, which the notes don't follow."""
+    is_general_midi: bool = False
+    """Whether its drums are known to be on those pitches, as once a drum map is applied."""
 
     @classmethod
     def arrange(
@@ -213,6 +223,24 @@ class Notes:
             metres=tuple(m for m in metres if m.start_beats < lines[-1] - lines[0]),
         )
 
+    def changed(self, remark: str = "", kept: np.ndarray | slice = _ALL, **changes: Any) -> Notes:
+        """The same track with other columns, tempi or metres, sorted and placed in bars again."""
+        timing = {"tempo": self.tempo, "metres": self.metres}
+        parts: dict[str, Any] = self.columns | timing | changes
+        arranged = Notes.arrange(
+            **parts | {name: parts[name][kept] for name in COLUMNS},
+            instrument=self.instrument,
+            part_names=self.part_names,
+        )
+        return replace(
+            arranged,
+            ticks_per_beat=self.ticks_per_beat,
+            remarks=(*self.remarks, remark) if remark else self.remarks,
+            left_out=self.left_out,
+            bars_are=self.bars_are,
+            is_general_midi=self.is_general_midi,
+        )
+
     def __len__(self) -> int:
         return len(self.onset_beats)
 
@@ -274,6 +302,19 @@ class Notes:
     @property
     def bar_lines_seconds(self) -> np.ndarray:
         return self.tempo.seconds(self.bar_lines_beats)
+
+    @property
+    def beats_seconds(self) -> np.ndarray:
+        """Of each beat from the first note to the last."""
+        return self._while_playing(np.arange(self.bar_lines_beats[-1]))
+
+    @property
+    def downbeats_seconds(self) -> np.ndarray:
+        return self._while_playing(self.bar_lines_beats)
+
+    def _while_playing(self, beats: np.ndarray) -> np.ndarray:
+        first, last = self.onset_beats[[0, -1]] + (-ANTICIPATION_BEATS, ANTICIPATION_BEATS)
+        return self.tempo.seconds(beats[(beats >= first) & (beats <= last)])
 
 
 def check_note_count(count: int) -> None:

@@ -89,7 +89,7 @@ for _role, _pitches in enumerate(ROLES.values()):
     ROLE_OF_PITCH[list(_pitches)] = _role
 
 
-def _of_pitch(grouping: tuple[tuple[str, ...], ...]) -> np.ndarray:
+def grouped_roles(grouping: tuple[tuple[str, ...], ...]) -> np.ndarray:
     number = {role: n for n, roles in enumerate(grouping) for role in roles}
     return np.array([number[role] for role in ROLES])[ROLE_OF_PITCH]
 
@@ -104,7 +104,7 @@ VOICES = (
 )
 """The roles that one limb or one player has."""
 
-VOICE_OF_PITCH = _of_pitch(VOICES)
+VOICE_OF_PITCH = grouped_roles(VOICES)
 
 
 def drum_name(pitch: int) -> str:

@@ -5,6 +5,7 @@ from groovetree.api import (
     encode,
     evaluate,
     features,
+    find_beats,
     inspect,
     load_corpus,
     load_model,
@@ -12,6 +13,7 @@ from groovetree.api import (
     predict,
     read,
     run_study,
+    to_musicxml,
 )
 
 __all__ = [
@@ -19,6 +21,7 @@ __all__ = [
     "encode",
     "evaluate",
     "features",
+    "find_beats",
     "inspect",
     "load_corpus",
     "load_model",
@@ -26,4 +29,5 @@ __all__ = [
     "predict",
     "read",
     "run_study",
+    "to_musicxml",
 ]

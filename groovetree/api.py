@@ -28,15 +28,61 @@ def read(
     return read_source(source, instrument, track)
 
 
+def find_beats(source: Source, *, drum_map: str | Path | None = None) -> Notes:
+    """The notes in the bars that they really follow. See `bars_are` and `beats_seconds`."""
+    from datamodules.loading.drum_map_file import interpretation_of
+    from groovetree.inputs import in_real_bars
+
+    return in_real_bars(source, interpretation_of(drum_map))
+
+
 def parse(
-    source: Source, *, timing_weight: float | None = None, grammar: str | Path | None = None
+    source: Source,
+    *,
+    timing_weight: float | None = None,
+    grammar: str | Path | None = None,
+    drum_map: str | Path | None = None,
+    keep_bars: bool = False,
 ) -> Trees:
-    """The rhythmic tree of each bar. `grammar` is the path of a grammar file."""
+    """The rhythmic tree of each bar. `grammar` is the path of a grammar file.
+
+    A file's beats are found first. `Notes` are parsed as they are, so that the trees fit them.
+    """
+    from datamodules.loading.drum_map_file import interpretation_of
+    from encoders.notes import Notes
     from encoders.trees import parser
     from encoders.trees.grammar_file import read_grammar
+    from groovetree.inputs import in_real_bars
 
+    if not isinstance(source, Notes):
+        source = in_real_bars(source, interpretation_of(drum_map, keep_bars))
     weight = parser.DEFAULT_TIMING_WEIGHT if timing_weight is None else timing_weight
-    return parser.parse(read(source), weight, read_grammar(Path(grammar)) if grammar else "")
+    return parser.parse(source, weight, read_grammar(Path(grammar)) if grammar else "")
+
+
+def to_musicxml(
+    source: Source,
+    *,
+    title: str = "",
+    timing_weight: float | None = None,
+    grammar: str | Path | None = None,
+    drum_map: str | Path | None = None,
+    keep_bars: bool = False,
+) -> str:
+    """A score of the simplest reading; or of `parse`'s, with a `timing_weight` or `grammar`."""
+    from datamodules.loading.drum_map_file import interpretation_of
+    from encoders.errors import naming
+    from encoders.notation.score import musicxml_text
+    from encoders.notation.simplest import simplest_trees
+    from groovetree.inputs import interpreted, name_of
+
+    notes = interpreted(source, interpretation_of(drum_map, keep_bars))
+    if timing_weight is None and grammar is None:
+        trees = simplest_trees(notes)
+    else:
+        trees = parse(notes, timing_weight=timing_weight, grammar=grammar)
+    with naming(title or name_of(source)):
+        return musicxml_text(notes, trees, title)
 
 
 def encode(
@@ -49,10 +95,11 @@ def encode(
     from datamodules.batching.batches import EncodedTracks
     from datamodules.windows import scored_windows
     from encoders.registry import make_encoder
+    from groovetree.inputs import interpreted
     from tune.definition.study_files import load_settings
 
     chosen = load_settings(settings | {"encoder": encoder})
-    notes = read(source, instrument=settings.get("instrument"))
+    notes = interpreted(source, instrument=settings.get("instrument"))
     chosen = chosen.for_instrument(notes.instrument)
     track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
     return track.arrays(scored_windows([notes], chosen))
@@ -86,12 +133,19 @@ def load_corpus(
     group: str | None = None,
     split: str | None = None,
     instrument: Instrument | None = None,
+    drum_map: str | Path | None = None,
+    keep_bars: bool = False,
 ) -> Corpus:
     """A folder, zip or table of labelled files, split as for a study. Options name columns."""
     from datamodules import sources
+    from datamodules.loading.drum_map_file import interpretation_of
     from datamodules.loading.listing import Columns
 
-    return sources.load_corpus(data, Columns(label=label, group=group, split=split), instrument)
+    columns, given = (
+        Columns(label=label, group=group, split=split),
+        interpretation_of(drum_map, keep_bars),
+    )
+    return sources.load_corpus(data, columns, instrument, interpretation=given)
 
 
 def inspect(data: str | Path | Corpus) -> dict[str, Any]:
@@ -133,11 +187,15 @@ def predict(
     model: str | Path | SavedModel = "drums",
     *,
     track: str | int | None = None,
+    drum_map: str | Path | None = None,
+    keep_bars: bool = False,
 ) -> list[Prediction]:
     """One prediction per file or `PrettyMIDI`, folders unfolded. A bad file's has an `error`."""
+    from datamodules.loading.drum_map_file import interpretation_of
     from groovetree.prediction import predict_each
 
-    return list(predict_each(_loaded(model), _several(sources), track))
+    given = interpretation_of(drum_map, keep_bars)
+    return list(predict_each(_loaded(model), _several(sources), track, given))
 
 
 def evaluate(
@@ -147,13 +205,16 @@ def evaluate(
     on: str | None = None,
     label: str | None = None,
     split: str | None = None,
+    drum_map: str | Path | None = None,
+    keep_bars: bool = False,
 ) -> dict[str, Any]:
     """A model's scores on labelled files, as `groovetree evaluate --json` has them."""
+    from datamodules.loading.drum_map_file import interpretation_of
     from datamodules.loading.listing import Columns
     from groovetree.evaluation import evaluate_model
 
-    columns = Columns(label=label, split=split)
-    return evaluate_model(_loaded(model), data, columns, on).model_dump()
+    columns, given = Columns(label=label, split=split), interpretation_of(drum_map, keep_bars)
+    return evaluate_model(_loaded(model), data, columns, on, given).model_dump()
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:

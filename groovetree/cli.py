@@ -12,7 +12,14 @@ from cyclopts import App, Parameter, validators
 
 from encoders.errors import InputError, UsageError
 from groovetree import api
-from groovetree.outputs import MIDI_SUFFIXES, PICTURE_SUFFIXES, check_output, output_file, writing
+from groovetree.outputs import (
+    MIDI_SUFFIXES,
+    PICTURE_SUFFIXES,
+    SCORE_SUFFIXES,
+    check_output,
+    output_file,
+    writing,
+)
 from tune.plain_text import aligned, csv_text, printable
 from tune.terminal import check_folder, collect_garbage_seldom, note, note_skipped, run_command
 
@@ -36,6 +43,8 @@ def predict(
     plot: Path | None = None,
     overwrite: Flag = False,
     track: str | None = None,
+    drum_map: str | None = None,
+    keep_bars: Flag = False,
     out: Path = Path("mlruns"),
 ) -> int:
     """Name the class of each file: by default, the style of its drums.
@@ -54,6 +63,10 @@ def predict(
         Replace that file even if groovetree did not write it.
     track
         The name or number of the track to read, if it is not found by itself.
+    drum_map
+        The drum map, by name or as a table of pitches and parts. By default it is recognised.
+    keep_bars
+        Take the bars as they are, even where the notes don't follow them.
     out
         The folder that a run id's study was run with.
     """
@@ -63,22 +76,26 @@ def predict(
     from groovetree.display.prediction_text import predictions_as
 
     loaded = api.load_model(model, out=out)
-    predictions = api.predict(files, loaded, track=track)
+    predictions = api.predict(files, loaded, track=track, drum_map=drum_map, keep_bars=keep_bars)
     for prediction in predictions:
         if prediction.error:
             note(f"error: {prediction.error}")
         for remark in prediction.remarks:
             note(f"{prediction.file}: {remark}.")
+        if prediction.reason:
+            note(f"{prediction.file} gets no class: {prediction.reason}.")
     print(predictions_as(format, predictions, loaded.classes), flush=True)
     if notice := loaded.description.notice:
         print(printable(notice), file=sys.stdout if format == "table" else sys.stderr)
     answered = [prediction for prediction in predictions if not prediction.error]
     if plot and answered:
+        from datamodules.loading.drum_map_file import interpretation_of
         from groovetree.display.prediction_plot import MOST_FILES, plot_predictions
+        from groovetree.prediction import notes_for
 
         if len(answered) > MOST_FILES:
             note(f"The picture shows the first {MOST_FILES} files.")
-        read = partial(api.read, instrument=loaded.settings.instrument, track=track)
+        read = partial(notes_for, loaded, track=track, given=interpretation_of(drum_map, keep_bars))
         with output_file(plot) as draft:
             key = plot_predictions([(one, read(one.file)) for one in answered[:MOST_FILES]], draft)
         _note_key(key)
@@ -94,6 +111,8 @@ def evaluate(
     on: Literal["train", "validation", "test", "all"] | None = None,
     label: str | None = None,
     split: str | None = None,
+    drum_map: str | None = None,
+    keep_bars: Flag = False,
     as_json: AsJson = False,
     out: Path = Path("mlruns"),
 ) -> None:
@@ -112,17 +131,22 @@ def evaluate(
         The table's column of labels.
     split
         The table's column that says train, validation or test.
+    drum_map
+        The drum map, by name or as a table of pitches and parts. By default it is recognised.
+    keep_bars
+        Take the bars as they are, even where the notes don't follow them.
     as_json
         Print the scores as JSON.
     out
         The folder that a run id's study was run with.
     """
+    from datamodules.loading.drum_map_file import interpretation_of
     from datamodules.loading.listing import Columns
     from groovetree.display.evaluation_text import evaluation_as_text
     from groovetree.evaluation import evaluate_model
 
-    columns = Columns(label=label, split=split)
-    result = evaluate_model(api.load_model(model, out=out), data, columns, on)
+    columns, given = Columns(label=label, split=split), interpretation_of(drum_map, keep_bars)
+    result = evaluate_model(api.load_model(model, out=out), data, columns, on, given)
     note_skipped(result.skipped, "--json lists them all")
     print(json.dumps(result.model_dump(), indent=1) if as_json else evaluation_as_text(result))
 
@@ -136,6 +160,8 @@ def inspect(
     group: str | None = None,
     split: str | None = None,
     instrument: Instrument | None = None,
+    drum_map: str | None = None,
+    keep_bars: Flag = False,
     as_json: AsJson = False,
 ) -> None:
     """Check labelled files before a study: classes, near-duplicates and shortcuts.
@@ -152,13 +178,25 @@ def inspect(
         The column that says train, validation or test. `none` makes a new split.
     instrument
         Which notes to read. By default the drums, if most files have nothing else.
+    drum_map
+        The drum map, by name or as a table of pitches and parts. By default it is recognised.
+    keep_bars
+        Take the bars as they are, even where the notes don't follow them.
     as_json
         Print the findings as JSON.
     """
     from datamodules.inspection.findings import inspect_corpus
     from datamodules.inspection.wording import sections, warnings
 
-    corpus = api.load_corpus(data, label=label, group=group, split=split, instrument=instrument)
+    corpus = api.load_corpus(
+        data,
+        label=label,
+        group=group,
+        split=split,
+        instrument=instrument,
+        drum_map=drum_map,
+        keep_bars=keep_bars,
+    )
     findings = inspect_corpus(corpus)
     if as_json:
         print(json.dumps(findings.model_dump(), indent=1))
@@ -178,12 +216,15 @@ def parse(
     format: Literal["text", "json"] = "text",
     plot: Path | None = None,
     midi: Path | None = None,
+    musicxml: Path | None = None,
     overwrite: Flag = False,
     first_bar: Count | None = None,
     timing_weight: float | None = None,
     grammar: Path | None = None,
     instrument: Instrument | None = None,
     track: str | None = None,
+    drum_map: str | None = None,
+    keep_bars: Flag = False,
 ) -> None:
     """Show the rhythmic tree of each bar.
 
@@ -197,6 +238,8 @@ def parse(
         Draw eight bars' trees above their notes, into this PNG, SVG or PDF file.
     midi
         Write the quantised notes to this file.
+    musicxml
+        Write a score to this file: the simplest reading, unless a weight or a grammar is given.
     overwrite
         Replace those files even if groovetree did not write them.
     first_bar
@@ -209,16 +252,27 @@ def parse(
         Which notes to read. By default the drums, if there are any.
     track
         The name or number of the track to read.
+    drum_map
+        The drum map, by name or as a table of pitches and parts. By default it is recognised.
+    keep_bars
+        Take the bars as they are, even where the notes don't follow them.
     """
+    from datamodules.loading.drum_map_file import interpretation_of
     from encoders.midi import write_midi
     from groovetree.display.tree_text import trees_as_json, trees_as_text
+    from groovetree.inputs import interpreted
 
     check_output(plot, PICTURE_SUFFIXES, [file], overwrite)
     check_output(midi, MIDI_SUFFIXES, [file], overwrite)
-    notes = api.read(file, instrument=instrument, track=track)
-    trees = api.parse(notes, timing_weight=timing_weight, grammar=grammar)
+    check_output(musicxml, SCORE_SUFFIXES, [file], overwrite)
+    given = interpretation_of(drum_map, keep_bars)
+    notes = interpreted(file, given, instrument, track)
+    trees_of = partial(api.parse, timing_weight=timing_weight, grammar=grammar)
+    trees = trees_of(notes)
     for remark in notes.remarks:
         note(f"{file}: {remark}.")
+    if notes.bars_are == "arbitrary":
+        note(f"{file}: no beats can be found, so its bars are only stretches of time.")
     if notes.tempo.assumed:
         note(f"{file} states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed.")
     if plot:
@@ -228,8 +282,21 @@ def parse(
             key = plot_trees(notes, trees, draft, file.name, first_bar)
         _note_key(key)
     if midi:
+        # It goes back to the plug-in that it came from, so it keeps its pitches.
+        own = given.in_real_bars(api.read(file, instrument=instrument, track=track))
         with output_file(midi) as draft:
-            write_midi(trees.quantise(notes), draft)
+            write_midi(trees_of(own).quantise(own), draft)
+    if musicxml:
+        score = api.to_musicxml(
+            notes,
+            title=file.stem,
+            timing_weight=timing_weight,
+            grammar=grammar,
+            drum_map=drum_map,
+            keep_bars=True,
+        )
+        with output_file(musicxml) as draft:
+            draft.write_text(score, "utf-8")
     print(
         json.dumps(trees_as_json(notes, trees)) if format == "json" else trees_as_text(notes, trees)
     )

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 from datamodules.corpus import SPLITS, Track
 from datamodules.loading.listing import Columns
 from datamodules.loading.spellings import plain_label
-from datamodules.sources import load_collection
+from datamodules.sources import Task, load_collection
 from datamodules.splitting.splits import with_clusters
 from encoders.errors import InputError, UsageError
+from encoders.interpretation import AUTOMATIC, Interpretation
 from groovetree.prediction import predict_each
 from lightning_modules.f1 import class_f1
 from lightning_modules.saved_model import SavedModel
@@ -32,20 +33,26 @@ class Evaluation(BaseModel):
     classes: list[str]
     class_f1: list[float | None]
     confusion: list[list[int]]
+    without_class: list[int]
+    """For each class, how many of its tracks were unlike all that the model knows."""
     skipped: dict[str, str]
     remarks: list[str]
 
 
 def evaluate_model(
-    model: SavedModel, data: str | Path, columns: Columns, on: str | None
+    model: SavedModel,
+    data: str | Path,
+    columns: Columns,
+    on: str | None,
+    given: Interpretation = AUTOMATIC,
 ) -> Evaluation:
     """By default on the test split, if the data names one, and not on tracks that it has seen."""
     if on not in (None, "all", *SPLITS):
         raise UsageError(f"--on is one of {', '.join(SPLITS)} and all")
     instrument = model.settings.instrument
-    collection = load_collection(
-        data, columns, instrument, "drums" if instrument == "drums" else "melodies"
-    )
+    task: Task = "drums" if instrument == "drums" else "melodies"
+    interpretation = model.interpretation(given)
+    collection = load_collection(data, columns, instrument, task, interpretation=interpretation)
     if collection.instrument != instrument:
         raise InputError(
             f"{data} is {collection.instrument}, and the model is for {instrument} notes"
@@ -57,7 +64,9 @@ def evaluate_model(
     skipped = collection.skipped | dict.fromkeys(
         () if on else sorted(seen), "the model has seen it"
     )
-    predictions = _predict(model, [track for track in tracks if track.name not in skipped], skipped)
+    predictions = _predict(
+        model, [track for track in tracks if track.name not in skipped], skipped, given
+    )
     if predictions is None:
         example = next((f" ({name}: {why})" for name, why in reversed(skipped.items())), "")
         raise InputError(
@@ -77,31 +86,33 @@ def evaluate_model(
         },
         classes=list(model.classes),
         class_f1=[None if np.isnan(f1) else f1 for f1 in class_f1(confusion).tolist()],
-        confusion=confusion.tolist(),
+        confusion=confusion[:, : len(model.classes)].tolist(),
+        without_class=confusion[:, len(model.classes) :].sum(1).tolist(),
         skipped=skipped,
         remarks=list(collection.remarks),
     )
 
 
-def _predict(model: SavedModel, tracks: list[Track], skipped: dict[str, str]) -> Predictions | None:
+def _predict(
+    model: SavedModel, tracks: list[Track], skipped: dict[str, str], given: Interpretation
+) -> Predictions | None:
     """Adds to `skipped` the tracks that the model can't judge."""
     number_of = _class_numbers(model, {track.label for track in tracks})
     for track in tracks:
         if track.label not in number_of:
             skipped[track.name] = f"the model has no class {track.label}"
     tracks = [track for track in tracks if track.label in number_of]
-    parts, answers = [], predict_each(model, [track.notes for track in tracks], None)
+    parts, answers = [], predict_each(model, [track.notes for track in tracks], None, given)
     for track, answer in zip(tracks, answers, strict=True):
         label = number_of[track.label]
         if answer.error:
             skipped[track.name] = answer.error.removeprefix(f"{answer.file}: ")
         else:
             first_bar = answer.window_bars[:, 0]
-            split, name, cluster, labels = (
-                np.full(len(first_bar), fact) for fact in ("", track.name, track.cluster, label)
-            )
+            facts = "", track.name, track.cluster, label, answer.label is not None
+            split, name, cluster, labels, is_answered = (np.full(len(first_bar), f) for f in facts)
             columns = split, name, cluster, first_bar, labels, answer.window_probabilities
-            parts.append(Predictions(model.classes, *columns))
+            parts.append(Predictions(model.classes, *columns, is_answered))
     return Predictions.join(parts) if parts else None
 
 

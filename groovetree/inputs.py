@@ -8,6 +8,7 @@ from typing import IO, Protocol
 
 from datamodules.loading.folder import list_files
 from encoders.errors import InputError, UsageError, naming
+from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.notes import Notes
 from encoders.reading.reader import is_music, parse_notes, read_bytes
 from encoders.settings import Instrument
@@ -55,6 +56,24 @@ def read_source(source: Source, instrument: Instrument | None, track: str | int 
         stream = io.BytesIO()
         source.write(stream)
         return parse_notes(stream.getvalue(), "", instrument, track)
+
+
+def interpreted(
+    source: Source,
+    given: Interpretation = AUTOMATIC,
+    instrument: Instrument | None = None,
+    track: str | int | None = None,
+) -> Notes:
+    notes = read_source(source, instrument, track)
+    with naming(name_of(source)):
+        return given.of(notes)
+
+
+def in_real_bars(source: Source, given: Interpretation) -> Notes:
+    """With the pitches that the file has."""
+    notes = read_source(source, None, None)
+    with naming(name_of(source)):
+        return given.in_real_bars(notes)
 
 
 def _is_folder(path: str | PathLike[str]) -> bool:

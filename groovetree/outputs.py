@@ -13,6 +13,7 @@ from encoders.errors import InputError, UsageError
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 MIDI_SUFFIXES = (".mid", ".midi")
+SCORE_SUFFIXES = (".musicxml", ".xml")
 
 
 def check_output(

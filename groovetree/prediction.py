@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from encoders.errors import InputError, UsageError, naming
+from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.notes import DRUM_SOUNDS, Notes
 from encoders.pitches import DRUM_NAMES, EXACT
 from groovetree.inputs import Source, name_of, read_source, unfold
@@ -32,22 +33,37 @@ class Prediction:
     window_probabilities: np.ndarray = field(
         default_factory=lambda: np.empty((0, 0)), repr=False, compare=False
     )
+    reason: str | None = None
+    """Why there is no label, for a file that is unlike all that the model was trained on."""
 
     def as_json(self) -> dict[str, Any]:
         if self.error:
             return {"file": self.file, "error": self.error}
-        return {"file": self.file, "label": self.label, "probabilities": self.probabilities}
+        answer = {"file": self.file, "label": self.label, "probabilities": self.probabilities}
+        return answer | ({"reason": self.reason} if self.reason else {})
+
+
+def notes_for(
+    model: SavedModel, source: Source, track: str | int | None, given: Interpretation
+) -> Notes:
+    """A file as the model gets it."""
+    notes = read_source(source, model.settings.instrument, track)
+    with naming(name_of(source)):
+        return model.interpret(notes, given)
 
 
 def predict_each(
-    model: SavedModel, sources: Iterable[Source], track: str | int | None
+    model: SavedModel,
+    sources: Iterable[Source],
+    track: str | int | None,
+    given: Interpretation = AUTOMATIC,
 ) -> Iterator[Prediction]:
     """In order. Files go through the model together, a bounded number of bars at a time."""
     waiting: list[tuple[str, Notes | str]] = []
     bars = 0
     for source in unfold(sources):
         try:
-            notes = read_source(source, model.settings.instrument, track)
+            notes = notes_for(model, source, track, given)
         except UsageError:
             raise
         except InputError as error:
@@ -85,14 +101,16 @@ def _summarise(
     if notes.tempo.assumed and model.settings.tempo:
         remarks.append(f"it states no tempo, so {notes.tempo.bpm[0]:g} bpm is assumed")
     mean = probabilities[usable].mean(0, dtype=float)
+    reason = model.strangeness(notes)
     return Prediction(
         name,
-        model.classes[mean.argmax()],
+        None if reason else model.classes[mean.argmax()],
         dict(zip(model.classes, mean.tolist(), strict=True)),
         None,
         (*notes.remarks, *remarks, *_stand_ins(model, notes)),
         bars[usable],
         probabilities[usable],
+        reason or None,
     )
 
 

@@ -6,7 +6,7 @@ from encoders.errors import InputError, UsageError
 from encoders.profiles.features import Features
 from encoders.profiles.statistics import statistics
 from encoders.settings import Instrument
-from groovetree.inputs import Source, name_of, read_source, unfold
+from groovetree.inputs import Source, interpreted, name_of, unfold
 
 
 def statistics_of_each(
@@ -16,7 +16,7 @@ def statistics_of_each(
     for source in unfold(sources):
         wanted = instrument or getattr(source, "instrument", "all")
         try:
-            yield name_of(source), statistics(read_source(source, wanted, track))
+            yield name_of(source), statistics(interpreted(source, instrument=wanted, track=track))
         except UsageError:
             raise
         except InputError as error:

@@ -9,7 +9,7 @@ def f1_of_counts(right: np.ndarray, truths: np.ndarray, guesses: np.ndarray) -> 
 
 
 def class_f1(confusion: np.ndarray) -> np.ndarray:
-    return f1_of_counts(confusion.diagonal(), confusion.sum(1), confusion.sum(0))
+    return f1_of_counts(confusion.diagonal(), confusion.sum(1), confusion.sum(0)[: len(confusion)])
 
 
 def macro_f1(confusion: np.ndarray) -> float:

@@ -3,26 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 from pydantic import BaseModel, Field
 
+from datamodules.likeness.familiarity import Familiarity
 from datamodules.likeness.signatures import SIGNATURE, have_signatures
 from datamodules.windows import scored_windows
+from encoders.beats.retiming import in_four_four
 from encoders.errors import InputError, naming
+from encoders.interpretation import AUTOMATIC, Interpretation
+from encoders.kits.maps import GENERAL_MIDI
 from encoders.notes import Notes
 from encoders.settings import Settings
 from lightning_modules.models.model import Model
 from lightning_modules.models.registry import load_model
 from lightning_modules.settings import RunSettings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _METADATA_KEY = "groovetree"
 _SEEN_KEY = "seen_tracks"
 _SIGNATURES_KEY = "seen_signatures"  # from version 2 on
+_FAMILIAR_KEYS = ("familiar_tracks", "familiar_reach")  # from version 3 on
 
 
 class _Versioned(BaseModel):
@@ -40,6 +45,9 @@ class Description(Settings):
     """Those of its training tracks. Empty if it may be given any."""
     notice: str = ""
     """A line that goes with every answer."""
+    reads: Literal["as written", "stated bars", "any bars", "real bars"] = "as written"
+    """How it wants files. All but the first have their drum map applied; the last two their beats
+    found; and the last is no use where none can be found."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ class SavedModel:
     """The digests of the notes that it was trained or validated on."""
     seen_signatures: np.ndarray = field(default_factory=lambda: np.empty(0, SIGNATURE))
     """Of the same tracks, to know them in other forms."""
+    familiarity: Familiarity | None = None
+    """Without it, the model names a class for any track."""
 
     @property
     def settings(self) -> RunSettings:
@@ -58,6 +68,29 @@ class SavedModel:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.description.classes
+
+    def interpretation(self, given: Interpretation) -> Interpretation:
+        """How its training files were read, where the user says nothing else."""
+        reads = self.description.reads
+        drum_map = given.drum_map or (GENERAL_MIDI if reads == "as written" else None)
+        return Interpretation(drum_map, given.keeps_bars or reads in ("as written", "stated bars"))
+
+    def interpret(self, notes: Notes, given: Interpretation = AUTOMATIC) -> Notes:
+        """A track in the drum map, the bars and the metre that the model was trained on."""
+        reads, metres = self.description.reads, self.description.metres
+        notes = self.interpretation(given).of(notes)
+        if notes.bars_are == "arbitrary" and reads == "real bars":
+            raise InputError(
+                "its notes don't follow its bars and no beats can be found, and the model was "
+                "trained on real bars; line it up with a click, or add --keep-bars"
+            )
+        if notes.is_drum.all() and "4/4" in metres and str(notes.metres[0]) not in metres:
+            return in_four_four(notes)
+        return notes
+
+    def strangeness(self, notes: Notes) -> str:
+        """Why it names no class for this track. Empty if it does."""
+        return self.familiarity.strangeness(notes) if self.familiarity else ""
 
     def predict_windows(self, tracks: Sequence[Notes]) -> tuple[np.ndarray, np.ndarray]:
         """The tracks' windows, and for each the probabilities of `classes`."""
@@ -81,6 +114,8 @@ class SavedModel:
             _SEEN_KEY: np.array(sorted(self.seen_tracks), np.int64),
             _SIGNATURES_KEY: self.seen_signatures.view(np.uint8),
         }
+        if self.familiarity:
+            arrays |= dict(zip(_FAMILIAR_KEYS, vars(self.familiarity).values(), strict=True))
         in_order = {name: np.asarray(array, order="C") for name, array in arrays.items()}
         return safetensors.numpy.save(in_order, {_METADATA_KEY: about.model_dump_json()})
 
@@ -103,8 +138,11 @@ class SavedModel:
                     about = about.model_copy(update={"settings": settings})
                 if not all(np.isfinite(array).all() for array in arrays.values()):
                     raise ValueError("a weight is not a number")
+                stored = [arrays.pop(key) for key in _FAMILIAR_KEYS if key in arrays]
+                familiarity = Familiarity(*stored) if stored else None
                 fitted = load_model(arrays, about.settings, len(about.classes), about.members)
-                model = cls(fitted, about, seen, signed)
+                model = cls(fitted, about, seen, signed, familiarity)
+                model.strangeness(Notes.of_one(about.settings.instrument))
                 if about.settings.model != "network":  # torch has checked a network's shapes
                     model.predict_windows([Notes.of_one(about.settings.instrument)])
                 return model

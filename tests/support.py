@@ -60,7 +60,7 @@ def predictions(tracks, labels, second, clusters=None, classes=("jazz", "rock"))
     tracks, second = np.array(list(tracks)), np.array(second)
     split, clusters = np.full(len(tracks), "test"), tracks if clusters is None else clusters
     columns = split, tracks, clusters, np.arange(len(tracks)), np.array(labels)
-    return Predictions(classes, *columns, np.c_[1 - second, second])
+    return Predictions(classes, *columns, np.c_[1 - second, second], np.ones(len(tracks), bool))
 
 
 def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True, beats=0.125):

@@ -24,6 +24,8 @@ def tune(
     label: str | None = None,
     group: str | None = None,
     split: str | None = None,
+    drum_map: str | None = None,
+    keep_bars: Annotated[bool, Parameter(show_default=False)] = False,
     out: Path = Path("mlruns"),
     trials: int | None = None,
     seeds: int | None = None,
@@ -52,6 +54,10 @@ def tune(
         The column, or columns with commas between, whose groups stay in one split.
     split
         The column that says train, validation or test. `none` makes a new split.
+    drum_map
+        The files' drum map, by name or as a table. By default each file's is recognised.
+    keep_bars
+        Take every file's bars as they are, even where its notes don't follow them.
     out
         The folder for the databases, models and reports.
     trials
@@ -94,8 +100,9 @@ def tune(
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
-    changes = {"trials": trials, "seeds": seeds, "steps": steps, "cv": cv}
+    changes: dict[str, object] = {"trials": trials, "seeds": seeds, "steps": steps, "cv": cv}
     changes |= {"train_on_all": train_on_all or None, "score_test": False if no_test else None}
+    changes |= {"keep_bars": keep_bars or None, "drum_map": drum_map}
     columns = Columns(label=label, group=group, split=split)
     loaded = load_study(study, assignments or (), changes, columns)
 

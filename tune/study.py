@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from datamodules.corpus import Corpus
+from datamodules.loading.drum_map_file import interpretation_of
 from datamodules.sources import load_corpus
 from datamodules.splitting.splits import with_folds_over_all
 from encoders.errors import InputError, UsageError
@@ -83,7 +84,16 @@ def run_study(
 
 def _corpus(study: Study, data: str | Path | None) -> Corpus:
     of_bands: Instrument = "all" if study.is_contest else "pitched"
-    corpus = load_corpus(data, study.columns, wanted_instrument(study), study.task, of_bands)
+    interpretation = interpretation_of(study.drum_map, study.keep_bars)
+    corpus = load_corpus(
+        data,
+        study.columns,
+        wanted_instrument(study),
+        study.task,
+        of_bands,
+        interpretation,
+        study.other_styles,
+    )
     return with_folds_over_all(corpus, study.cv) if study.cv else corpus
 
 

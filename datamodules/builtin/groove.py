@@ -4,17 +4,26 @@ The selection is the paper's: beats, not fills, in 4/4, whose primary style is o
 """
 
 import re
+from dataclasses import replace
+from functools import partial
 
-from datamodules.corpus import SPLITS, Corpus, Track
+from datamodules.corpus import SPLITS, Corpus, Track, reading_remarks
 from datamodules.loading.folder import Folder
 from datamodules.loading.label_table import Table
 from datamodules.loading.listing import Columns
 from datamodules.loading.spellings import find_spellings, spelling_remarks
-from datamodules.splitting.folds import balanced_folds
+from datamodules.splitting.folds import FOLD_COUNT, balanced_folds
 from encoders.errors import InputError, naming
+from encoders.interpretation import Interpretation
 from encoders.reading.reader import MAX_FILE_BYTES, parse_notes
 
 STYLES = ("funk", "jazz", "latin", "rock")
+OTHER = "other"
+# Afro-Cuban, punk and pop are left out, as they are too near latin and rock to be called another.
+OTHER_STYLES = (
+    *("afrobeat", "blues", "country", "dance", "gospel", "highlife", "hiphop"),
+    *("middleeastern", "neworleans", "reggae", "soul"),
+)
 TABLE = "info.csv"
 COLUMNS = (
     *("style", "beat_type", "time_signature", "midi_filename", "split"),
@@ -28,18 +37,30 @@ def is_grooves_table(table: Table) -> bool:
     return {"midi_filename", "beat_type", "drummer"} <= set(table.header)
 
 
-def papers_corpus(table: Table, folder: Folder, name: str) -> Corpus:
+def papers_corpus(
+    table: Table, folder: Folder, name: str, interpretation: Interpretation, other_styles: bool
+) -> Corpus:
     """Every selected file must be readable, or scores could not be compared with the paper's."""
-    rows = _select(table)
+    rows = _select(table, STYLES)
     folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
-    tracks = (_track(folder, file, rows[file], folds.get(file, {})) for file in sorted(rows))
+    read = partial(_track, folder, interpretation)
+    tracks = [read(file, rows[file], folds.get(file, {})) for file in sorted(rows)]
+    if other_styles:
+        others = {
+            f: row for f, row in _select(table, OTHER_STYLES).items() if row["split"] == "train"
+        }
+        for file, row in others.items():
+            # They share no take with the four styles, so they get a fold that is never held out.
+            own = {"take": FOLD_COUNT, "drummer": DRUMMER_FOLDS.get(row["drummer"], 3)}
+            track = read(file, row, own)
+            tracks.append(replace(track, label=OTHER, is_scored=False))
     written = find_spellings(map(_primary, table.column("style")))
     spellings = {style.lower(): own for style, own in written.items() if style.lower() in STYLES}
     return Corpus(
         name,
         tuple(tracks),
         _leak(rows),
-        remarks=tuple(spelling_remarks(spellings)),
+        remarks=(*spelling_remarks(spellings), *reading_remarks(tracks)),
         spellings=spellings,
     )
 
@@ -72,24 +93,24 @@ def _records(table: Table) -> list[tuple[int, dict[str, str]]]:
     return records
 
 
-def _select(table: Table) -> dict[str, dict[str, str]]:
+def _select(table: Table, styles: tuple[str, ...]) -> dict[str, dict[str, str]]:
     """The selected rows by file name."""
     selected: dict[str, dict[str, str]] = {}
     for line, row in _records(table):
         file = row["midi_filename"].replace("\\", "/").removeprefix("./")
         with naming(f"line {line}"):
-            if not _is_selected(row):
+            if not _is_selected(row, styles):
                 continue
             if row["split"] not in SPLITS:
                 raise InputError(f"the split is '{row['split']}'; use {', '.join(SPLITS)}")
             if selected.setdefault(file, row) != row:
                 raise InputError(f"{file} is listed before with other values; remove one row")
     if not selected:
-        raise InputError(f"no row is a 4-4 beat in {', '.join(STYLES)}; use Groove's own table")
+        raise InputError(f"no row is a 4-4 beat in {', '.join(styles)}; use Groove's own table")
     return selected
 
 
-def _is_selected(row: dict[str, str]) -> bool:
+def _is_selected(row: dict[str, str], styles: tuple[str, ...]) -> bool:
     metre = re.fullmatch(r"([1-9]\d?) ?[-/] ?(1|2|4|8|16|32)", row["time_signature"])
     if not metre:
         raise InputError(
@@ -98,7 +119,7 @@ def _is_selected(row: dict[str, str]) -> bool:
         )
     if row["beat_type"] not in ("beat", "fill"):
         raise InputError(f"the beat_type is '{row['beat_type']}'; use beat or fill")
-    return row["beat_type"] == "beat" and metre.groups() == ("4", "4") and _style(row) in STYLES
+    return row["beat_type"] == "beat" and metre.groups() == ("4", "4") and _style(row) in styles
 
 
 def _style(row: dict[str, str]) -> str:
@@ -143,8 +164,14 @@ def _number(row: dict[str, str], column: str) -> float:
     return float(row[column].replace(",", "."))
 
 
-def _track(folder: Folder, file: str, row: dict[str, str], folds: dict[str, int]) -> Track:
+def _track(
+    folder: Folder,
+    interpretation: Interpretation,
+    file: str,
+    row: dict[str, str],
+    folds: dict[str, int],
+) -> Track:
     with naming(file):
-        notes = parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums")
+        notes = interpretation.of(parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums"))
     take = " ".join(map(str, _take(row)))
     return Track(file, _style(row), row["split"], notes, folds, source=row["drummer"], cluster=take)

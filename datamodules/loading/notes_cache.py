@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -15,12 +16,13 @@ import platformdirs
 import encoders
 from datamodules.loading.folder import Folder
 from encoders.errors import InputError
+from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.notes import COLUMNS, Metre, Notes, TempoMap
 from encoders.reading.reader import MAX_FILE_BYTES, is_musicxml, parse_notes
 from encoders.settings import Instrument
 
 _ARRAYS = (*COLUMNS, "bar", "bar_lines_beats")
-_FACTS = ("instrument", "ticks_per_beat", "remarks", "part_names", "left_out")
+_FACTS = ("instrument", "ticks_per_beat", "left_out", "bars_are", "is_general_midi")
 MUSICXML_PER_PROCESS = 200  # fewer don't repay starting a process
 
 
@@ -37,10 +39,16 @@ def cache_path(corpus: Path) -> Path:
 
 
 def read_files(
-    folder: Folder, names: Sequence[str], instrument: Instrument, cache: Path | None
+    folder: Folder,
+    names: Sequence[str],
+    instrument: Instrument,
+    cache: Path | None,
+    interpretation: Interpretation = AUTOMATIC,
 ) -> tuple[list[Notes | str], int]:
     """Each file's notes or the reason why not, and how many came from the cache."""
-    cached, salt = _load(cache) if cache else {}, f"{instrument} {_reader_digest()}".encode()
+    cached = _load(cache) if cache else {}
+    salt = f"{instrument} {interpretation} {_reader_digest()}".encode()
+    parse = partial(_parse, instrument, interpretation)
     results: dict[str, Notes | str] = {}
     keys, scores = {}, []
     for name in names:
@@ -55,8 +63,8 @@ def read_files(
         elif is_musicxml(name):
             scores.append(name)
         else:
-            results[name] = _parse(content, name, instrument)
-    jobs = (joblib.delayed(_parse)(folder.read(n, MAX_FILE_BYTES), n, instrument) for n in scores)
+            results[name] = parse(content, name)
+    jobs = (joblib.delayed(parse)(folder.read(n, MAX_FILE_BYTES), n) for n in scores)
     results.update(zip(scores, joblib.Parallel(processes_for(len(scores)))(jobs), strict=True))
 
     read = {keys[name]: notes for name, notes in results.items() if isinstance(notes, Notes)}
@@ -66,9 +74,11 @@ def read_files(
     return [results[name] for name in names], sum(key in cached for key in keys.values())
 
 
-def _parse(content: bytes, name: str, instrument: Instrument) -> Notes | str:
+def _parse(
+    instrument: Instrument, interpretation: Interpretation, content: bytes, name: str
+) -> Notes | str:
     try:
-        return parse_notes(content, name, instrument)
+        return interpretation.of(parse_notes(content, name, instrument))
     except InputError as error:
         return str(error)
 
@@ -80,7 +90,9 @@ def _key(content: bytes) -> str:
 def _reader_digest() -> str:
     """Stands in for a format version: what another reader has cached is never used."""
     package = Path(encoders.__file__).parent
-    sources = [*sorted(package.glob("*.py")), *sorted(package.glob("reading/*.py")), Path(__file__)]
+    patterns = ("*.py", "reading/*.py", "beats/*.*", "kits/*.*")
+    sources = [path for pattern in patterns for path in sorted(package.glob(pattern))]
+    sources.append(Path(__file__))
     return _key(b"".join(map(Path.read_bytes, sources)))
 
 
@@ -89,7 +101,7 @@ def _save(tracks: dict[str, Notes], path: Path) -> None:
         key: [
             *(len(notes), notes.bar_count, len(notes.tempo.bpm), notes.tempo.assumed),
             [(metre.numerator, metre.denominator, metre.start_beats) for metre in notes.metres],
-            *(getattr(notes, name) for name in _FACTS),
+            *(notes.remarks, notes.part_names, {name: getattr(notes, name) for name in _FACTS}),
         ]
         for key, notes in tracks.items()
     }
@@ -115,16 +127,14 @@ def _load(path: Path) -> dict[str, Notes]:
         columns = [np.split(a, n.cumsum()[:-1]) for a, n in zip(arrays, counts, strict=True)]
         tracks = {}
         for (key, fact), *own, starts, bpm in zip(facts.items(), *columns, strict=True):
-            assumed, metres, instrument, ticks_per_beat, remarks, part_names, left_out = fact[3:]
+            assumed, metres, remarks, part_names, others = fact[3:]
             tracks[key] = Notes(
                 **dict(zip(_ARRAYS, own, strict=True)),
                 tempo=TempoMap(starts, bpm, assumed),
                 metres=tuple(Metre(*metre) for metre in metres),
-                instrument=instrument,
-                ticks_per_beat=ticks_per_beat,
                 remarks=tuple(remarks),
                 part_names=tuple(part_names),
-                left_out=left_out,
+                **others,
             )
     except OSError, ValueError, EOFError, zipfile.BadZipFile:
         return {}

@@ -7,9 +7,7 @@ from encoders.notes import Notes
 
 
 def first_part(notes: Notes) -> Notes:
-    own = notes.part == notes.part.min()
-    columns = {name: column[own] for name, column in notes.columns.items()}
-    return Notes.arrange(**columns, tempo=notes.tempo, metres=notes.metres, instrument="pitched")
+    return notes.changed(kept=notes.part == notes.part.min())
 
 
 def melody(notes: Notes, bars: int) -> Notes:

@@ -40,11 +40,4 @@ class Trees:
 
     def quantise(self, notes: Notes) -> Notes:
         """The notes that were parsed, each moved to its leaf."""
-        onset_beats = self.nodes["onset_beats"][self.leaf_of_hit]
-        return Notes.arrange(
-            **notes.columns | {"onset_beats": onset_beats},
-            tempo=notes.tempo,
-            metres=notes.metres,
-            instrument=notes.instrument,
-            part_names=notes.part_names,
-        )
+        return notes.changed(onset_beats=self.nodes["onset_beats"][self.leaf_of_hit])

@@ -9,6 +9,8 @@ def evaluation_as_text(result: Evaluation) -> str:
     title = f"{result.data}, {result.split}: {result.tracks:,} tracks, {result.windows:,} windows."
     if seen := result.seen_in_training:
         title += f" The model has seen {seen:,} of these tracks, so the scores are too high."
+    if unanswered := sum(result.without_class):
+        title += f" It names no class for {unanswered:,}, which count as wrong."
     scores = [["score", "value", "95% interval"]] + [
         [measure.heading, f"{score.mean:.3f}", "{:.3f} to {:.3f}".format(*score.interval)]
         for measure in MEASURES

@@ -43,6 +43,10 @@ class Study(Settings):
     task: Literal["drums", "melodies"] = "drums"
     """Which demo it has, and whether Groove is its data by default."""
     columns: Columns = Columns()
+    drum_map: str = ""
+    keep_bars: bool = False
+    other_styles: bool = False
+    """On Groove, also train on its other styles, as the class `other`. They are never scored."""
     settings: RunSettings = RunSettings()
     seeds: int = Field(5, ge=1, le=1000)
 
@@ -185,6 +189,7 @@ class Study(Settings):
             "yardsticks",
             "claims",
             "columns",
+            "drum_map",
         }
         if self.is_contest:  # its runs don't depend on each other, so a larger budget extends it
             extensible |= {"models", "sweep", "minutes"}

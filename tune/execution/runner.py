@@ -1,24 +1,18 @@
 """One job, from its settings to its scores and artifacts in MLflow."""
 
 import json
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import cached_property
 
 import numpy as np
 import torch
 
 from datamodules.corpus import Corpus
-from datamodules.likeness.signatures import signatures
-from encoders.notes import Notes
 from lightning_modules.calibration import fit_temperature, tempered
 from lightning_modules.fit import Check, DivergedError
-from lightning_modules.models.blend import Blend
-from lightning_modules.models.model import Model
-from lightning_modules.saved_model import Description, SavedModel
 from tune.definition.schema import Study
 from tune.execution.blending import blend_runs
+from tune.execution.packing import Packing
 from tune.execution.training import Trained, Training
 from tune.planning.jobs import HELD_OUT, MEMBERS_TAG, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.planning.search import History, should_prune
@@ -41,6 +35,7 @@ class Runner:
         self.corpus = corpus
         self.study = study
         self.training = Training(corpus, gpu)
+        self.packing = Packing(corpus, study)
 
     def run(self, job: Job, run: TrackedRun, earlier: History, on_step: OnStep) -> Outcome:
         """`earlier` has the trials that a search's trial is pruned against."""
@@ -118,7 +113,7 @@ class Runner:
             _calibrate(job, trained, held_out)
             parts.append(self._predict(job, trained, "test", test))
         if study.trains_on_all or not study.scores_test:
-            trained = train(self._seen_tracks)
+            trained = train(self.packing.seen)
         parts.insert(0, _calibrate(job, trained, held_out).by_track())
         self._keep(job, run, trained)
         return Outcome("complete", run.id, self._track_f1(run, Predictions.join(parts)))
@@ -129,7 +124,7 @@ class Runner:
         runs = StoredRuns(self.stores)
         blend, predictions, weights = blend_runs(job.members, self.study, self.corpus, runs)
         run.log(tags={MEMBERS_TAG: json.dumps(weights)})
-        tracks = len(self._seen_tracks)
+        tracks = len(self.packing.seen)
         self._keep(job, run, Trained(blend, np.asarray, tracks, tracks))
         return Outcome("complete", run.id, self._track_f1(run, predictions))
 
@@ -145,6 +140,7 @@ class Runner:
             windows["first_bar"],
             corpus.labels[windows["track"]],
             trained.predict(windows),
+            self.packing.answers(split)[windows["track"]],
         )
 
     def _keep(self, job: Job, run: TrackedRun, trained: Trained) -> None:
@@ -163,33 +159,10 @@ class Runner:
             params={"parameters": parameters, "windows": trained.windows},
             tags={"device": torch.cuda.get_device_name(gpu) if on_gpu else "cpu"},
         )
-        write_artifacts(self.stores, run.id, {MODEL_FILE: self._saved(trained.model, job)})
-        seal(self.stores, run.id, MODEL_FILE)
-
-    def _saved(self, model: Model, job: Job) -> bytes:
-        metres = Counter(str(metre) for notes in self._seen for metre in notes.metres)
-        description = Description(
-            settings=job.settings,
-            members=model.settings if isinstance(model, Blend) else (),
-            classes=self.corpus.classes,
-            trained_on=self.corpus.name,
-            metres=tuple(metre for metre, _ in metres.most_common()),
-            notice=self.study.notice,
+        write_artifacts(
+            self.stores, run.id, {MODEL_FILE: self.packing.saved(trained.model, job).to_bytes()}
         )
-        return SavedModel(model, description, *self._marks_of_seen).to_bytes()
-
-    @cached_property
-    def _seen_tracks(self) -> np.ndarray:
-        everything = self.study.trains_on_all
-        return np.flatnonzero([everything or t.split != "test" for t in self.corpus.tracks])
-
-    @property
-    def _seen(self) -> list[Notes]:
-        return self.corpus.notes_of(self._seen_tracks)
-
-    @cached_property
-    def _marks_of_seen(self) -> tuple[frozenset[int], np.ndarray]:
-        return frozenset(notes.digest for notes in self._seen), signatures(self._seen)
+        seal(self.stores, run.id, MODEL_FILE)
 
     def _track_f1(self, run: TrackedRun, predictions: Predictions) -> float:
         return self._score(run, predictions)[f"{HELD_OUT}_track_f1"]

@@ -84,10 +84,7 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
             for model in shown
             if model.converged is not None
         ),
-        "confusion": (
-            confusion_panel(test.confusion(), test.classes, key.label(name), key)
-            for name, test in tests.items()
-        ),
+        "confusion": (confusion_panel(test, key.label(name), key) for name, test in tests.items()),
         "roc": (
             figures.roc_panel(key.label(name), test.by_track(), key)
             for name, test in tests.items()

@@ -35,8 +35,8 @@ class Measure:
 
 def _window_guesses(predictions: Predictions) -> np.ndarray:
     tracks, track = np.unique(predictions.track, return_inverse=True)
-    guesses = np.zeros((len(tracks), len(predictions.classes)), int)
-    np.add.at(guesses, (track, predictions.probabilities.argmax(1)), 1)
+    guesses = np.zeros((len(tracks), len(predictions.classes) + 1), int)
+    np.add.at(guesses, (track, predictions.guesses), 1)
     return guesses
 
 

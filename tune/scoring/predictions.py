@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 PREDICTIONS_FILE = "predictions.json"
+NO_CLASS = "(none)"
 _PROBABILITY = "p_"
 
 
@@ -23,6 +24,8 @@ class Predictions:
     first_bar: np.ndarray
     label: np.ndarray
     probabilities: np.ndarray
+    is_answered: np.ndarray
+    """False where the track is so unlike the training tracks that no class is named."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -40,7 +43,7 @@ class Predictions:
         return replace(self.where(first), probabilities=sums / np.bincount(track)[:, None])
 
     def _columns(self) -> tuple[np.ndarray, ...]:
-        return self.split, self.track, self.cluster, self.first_bar, self.label, self.probabilities
+        return tuple(vars(self).values())[1:]
 
     def where(self, rows: np.ndarray) -> Self:
         return type(self)(self.classes, *(column[rows] for column in self._columns()))
@@ -54,11 +57,20 @@ class Predictions:
     def has_auc(self) -> bool:
         return len(self.classes) == len(set(self.label)) == 2
 
+    @property
+    def guesses(self) -> np.ndarray:
+        """Each row's class; one past the last where none is named."""
+        return np.where(self.is_answered, self.probabilities.argmax(1), len(self.classes))
+
+    @property
+    def guess_names(self) -> tuple[str, ...]:
+        return self.classes if self.is_answered.all() else (*self.classes, NO_CLASS)
+
     def confusion(self) -> np.ndarray:
-        """With the true class in rows."""
-        count = len(self.classes)
-        cells = self.label * count + self.probabilities.argmax(1)
-        return np.bincount(cells, minlength=count * count).reshape(count, count)
+        """With the true class in rows, and a column for each of `guess_names`."""
+        rows, columns = len(self.classes), len(self.guess_names)
+        cells = self.label * columns + self.guesses
+        return np.bincount(cells, minlength=rows * columns).reshape(rows, columns)
 
     def to_table(self) -> dict[str, list]:
         """For MLflow's `log_table`, with bars counted from 1."""
@@ -71,6 +83,7 @@ class Predictions:
                 _PROBABILITY + c: p for c, p in zip(self.classes, self.probabilities.T, strict=True)
             },
             "cluster": self.cluster,
+            "answered": self.is_answered,
         }
         return {name: column.tolist() for name, column in columns.items()}
 
@@ -89,4 +102,5 @@ class Predictions:
             columns["bar"] - 1,
             np.array([index[name] for name in columns["label"]]),
             np.stack([columns[name] for name in named], 1).astype(float),
+            columns.get("answered", np.ones(len(table["data"]), bool)),
         )

@@ -1,0 +1,1 @@
+"""Training and measuring the networks that find beats and drum maps."""

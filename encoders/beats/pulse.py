@@ -1,0 +1,59 @@
+"""Quick measures of how well notes keep to a grid of beats."""
+
+import numpy as np
+
+from encoders.notes import Notes
+from encoders.pitches import VOICE_OF_PITCH
+
+DIVISIONS = np.array([1, 2, 3, 4, 6, 8])
+TOGETHER_SECONDS = 0.035
+SLOTS = 12
+JUDGED_BEATS = 512
+
+
+def chord_starts(seconds: np.ndarray) -> np.ndarray:
+    """The first of each run of notes that sound as one."""
+    return np.flatnonzero(np.diff(seconds, prepend=-np.inf) > TOGETHER_SECONDS)
+
+
+def pulses(beats: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each of `DIVISIONS` of the beat, the notes' mean phase as a complex number.
+
+    Its size is 1 if all lie on one grid of that division, and near 0 if they follow none.
+    """
+    turn = np.exp(2j * np.pi * beats)
+    return np.array([weights @ turn**division for division in DIVISIONS.tolist()]) / weights.sum()
+
+
+def grid_fit(beats: np.ndarray, weights: np.ndarray) -> float:
+    return float(np.abs(pulses(beats, weights)).max())
+
+
+def is_quantised(beats: np.ndarray) -> bool:
+    """Whether nearly all lie on the fine grid that holds any usual value and triplet."""
+    return bool(np.cos(2 * np.pi * 24 * beats).mean() > 0.8)
+
+
+def starts_on_a_bar_line(notes: Notes) -> bool:
+    return abs(notes.onset_beats[0] - notes.bar_lines_beats[notes.bar[0]]) < 0.1
+
+
+def bar_repetition(notes: Notes) -> float:
+    """How much drumming repeats after one bar or two, as a share of the most after any time."""
+    slot = np.rint((notes.onset_beats - notes.onset_beats[0]) * SLOTS).astype(int)
+    own = slot < JUDGED_BEATS * SLOTS
+    length, bar = slot[own][-1] + 1, round(notes.metres[0].bar_beats * SLOTS)
+    size = 2 ** int(length + 16 * SLOTS + 2 * bar).bit_length()
+    voice = VOICE_OF_PITCH[notes.pitch[own]].clip(max=2)
+    signal = np.bincount(voice * size + slot[own], notes.velocity[own] ** 2.0, 3 * size)
+    signal = signal.reshape(3, size) * [[1], [1], [0.5]]
+    signal[:, :length] -= signal[:, :length].mean(1, keepdims=True)
+    power = (np.abs(np.fft.rfft(signal)) ** 2).sum(0)
+    blur = np.cos(np.pi * np.arange(len(power)) / size) ** 4  # forgives a slot's looseness
+    lags = np.arange(min(max(16 * SLOTS, 2 * bar), length * 2 // 3) + 1)
+    likeness = np.fft.irfft(power * blur)[lags] / (length - lags)
+    if bar >= len(lags):
+        return 1.0
+    return float(
+        likeness[bar : 2 * bar + 1 : bar].max() / likeness[min(SLOTS, bar) :].max().clip(1e-9)
+    )

@@ -1,0 +1,1 @@
+"""Drum maps: the known ones, and which one a file is in."""

@@ -1,0 +1,1 @@
+"""From rhythmic trees to a score."""

@@ -1,0 +1,72 @@
+"""What a saved model knows of its corpus, besides what it has learnt."""
+
+from collections import Counter
+from functools import cache, cached_property
+from typing import Literal
+
+import numpy as np
+
+from datamodules.augmentation.programmed_loops import generated_loops
+from datamodules.corpus import Corpus
+from datamodules.likeness.familiarity import Familiarity
+from datamodules.likeness.signatures import signatures
+from lightning_modules.models.blend import Blend
+from lightning_modules.models.model import Model
+from lightning_modules.saved_model import Description, SavedModel
+from tune.definition.schema import Study
+from tune.planning.jobs import Job
+
+MOST_WITHOUT_BEATS = 0.1  # of its tracks, for a model to count as trained on real bars
+
+
+class Packing:
+    def __init__(self, corpus: Corpus, study: Study) -> None:
+        self.corpus = corpus
+        self.study = study
+        self.seen = np.flatnonzero(
+            [study.trains_on_all or t.split != "test" for t in corpus.tracks]
+        )
+        self._familiarity = cache(self._familiarity_of)
+
+    def saved(self, model: Model, job: Job) -> SavedModel:
+        metres = Counter(str(m) for notes in self.corpus.notes_of(self.seen) for m in notes.metres)
+        description = Description(
+            settings=job.settings,
+            members=model.settings if isinstance(model, Blend) else (),
+            classes=self.corpus.classes,
+            trained_on=self.corpus.name,
+            metres=tuple(metre for metre, _ in metres.most_common()),
+            notice=self.study.notice,
+            reads=self._reads(),
+        )
+        familiarity = self._familiarity(self.study.trains_on_all)
+        return SavedModel(model, description, *self._marks, familiarity)
+
+    def answers(self, split: str) -> np.ndarray:
+        """For each track, whether a model names its class when it is scored in this split."""
+        return self._answers_in_test if split == "test" else np.ones(len(self.corpus.tracks), bool)
+
+    @cached_property
+    def _answers_in_test(self) -> np.ndarray:
+        strangeness = self._familiarity(False).strangeness
+        return np.array([t.split != "test" or not strangeness(t.notes) for t in self.corpus.tracks])
+
+    def _familiarity_of(self, with_test: bool) -> Familiarity:
+        corpus = self.corpus
+        own = np.flatnonzero([with_test or track.split != "test" for track in corpus.tracks])
+        tracks, clusters = corpus.notes_of(own), corpus.clusters[own]
+        if self.study.settings.generated_loops and corpus.instrument == "drums":
+            loops = generated_loops(corpus.classes, self.study.settings.bars)[0][::2]
+            tracks, clusters = tracks + loops, np.append(clusters, -1 - np.arange(len(loops)))
+        return Familiarity.of(tracks, clusters)
+
+    def _reads(self) -> Literal["stated bars", "any bars", "real bars"]:
+        if self.study.keep_bars:
+            return "stated bars"
+        without = [notes.bars_are == "arbitrary" for notes in self.corpus.notes_of(self.seen)]
+        return "any bars" if np.mean(without) > MOST_WITHOUT_BEATS else "real bars"
+
+    @cached_property
+    def _marks(self) -> tuple[frozenset[int], np.ndarray]:
+        seen = self.corpus.notes_of(self.seen)
+        return frozenset(notes.digest for notes in seen), signatures(seen)
