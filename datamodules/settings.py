@@ -40,6 +40,8 @@ class DataSettings(EncoderSettings):
     swap_parts: Chance = 0.0
     programmed: Chance = 0.0
     generated_loops: float = Field(0.0, ge=0, lt=1)
+    doubt: Chance = 0.0
+    """How often a window of a track that is only trained on is given any class."""
 
     def for_instrument(self, instrument: Instrument) -> Self:
         """The notes decide the instrument, whatever the default says."""

@@ -21,7 +21,7 @@ from encoders.beats import network
 from encoders.beats.network import FRAMES_PER_SECOND, FRAMES_PER_STEP, PLACES
 from encoders.pitches import ROLE, ROLE_OF_PITCH
 
-STEPS, BATCH_SIZE, WIDTH, LEARNING_RATE = 9000, 16, 56, 0.004
+STEPS, BATCH_SIZE, WIDTH, LEARNING_RATE = 12_000, 16, 56, 0.004
 BARS, FRAMES = 8, 10 * FRAMES_PER_SECOND
 LOOP_SHARE, WALTZ_SHARE, TRANSCRIBED_SHARE = 0.25, 0.06, 0.3
 CHANGES = DataSettings(vary_playing=1.1, vary_kit=0.15, swap_parts=0.3, programmed=0.08)
@@ -97,7 +97,7 @@ def _example(excerpts: Excerpts, window: int, random: Generator) -> tuple[np.nda
         heard &= velocity > random.uniform(0, 0.6) * velocity.mean()
         pitch, velocity = _fewer_drums(pitch, random), np.ones(len(pitch))
 
-    period = 60 / excerpts.bpm[window] * np.exp(random.normal(0, 0.09))
+    period = 60 / excerpts.bpm[window] * np.exp(random.normal(0, random.choice([0.07, 0.22])))
     wander = random.normal(0, random.uniform(0, 0.008), beats + 3).cumsum()
     times = (period * np.exp(wander)).cumsum()
     spare = max(times[-2] - times[1] - FRAMES / FRAMES_PER_SECOND, 0)

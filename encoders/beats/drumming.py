@@ -6,7 +6,7 @@ import numpy as np
 
 from encoders.beats import pulse
 from encoders.beats.network import FRAMES_PER_SECOND, PLACES, beat_chances
-from encoders.beats.retiming import metres_of, on_beats, shifted
+from encoders.beats.retiming import metres_of, on_found_beats, shifted
 from encoders.beats.steady import with_offset_mended
 from encoders.beats.tracking import Beats, beat_scores, refined, track_beats
 from encoders.notes import Notes
@@ -14,35 +14,39 @@ from encoders.notes import Notes
 LEAST_FIT = 0.3
 LEAST_REPETITION = 0.6
 LEAST_CERTAINTY = 0.4  # the network's mean chance of a beat, where beats were put
-SHIFT_SECONDS = 40  # how much is heard to judge a late start
-LEAST_SHIFT_GAIN = 1.2  # for each beat
+MAX_TRACKED_SECONDS = 3600
+SHIFT_SECONDS = 30  # how much is heard to judge a late start
 LOOSENESS_BEATS = 0.1
 SHIFTS_PER_BEAT = 24
-MAX_TRACKED_SECONDS = 3600
+# What moving the bar lines must gain for each beat: if the first hit is then on one, if it is on
+# none either way, and if it is on one now.
+TO_FIRST_HIT_GAIN, SHIFT_GAIN, FROM_FIRST_HIT_GAIN = 1.0, 2.0, 3.0
 
 
 def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
     """`drums` are those of `notes`, in General MIDI's pitches."""
-    weights = drums.velocity.astype(float)
-    fit = pulse.grid_fit(drums.onset_beats, weights)
-    if fit >= LEAST_FIT and (
-        len(notes.metres) > 1 or pulse.bar_repetition(drums) > LEAST_REPETITION
-    ):
-        return _with_its_own_tempo(notes, drums)
+    pulses = pulse.pulses(drums.onset_beats, drums.velocity.astype(float))
+    best = pulses[np.abs(pulses).argmax()]
+    is_on_a_grid, has_one_metre = abs(best) >= LEAST_FIT, len(notes.metres) == 1
+    if is_on_a_grid and has_one_metre:
+        if pulse.has_a_backbeat(drums):
+            return notes
+        if pulse.bar_repetition(drums) > LEAST_REPETITION:
+            return _with_its_own_tempo(notes, drums)
+    elif is_on_a_grid and best.real > abs(best) / 2 and pulses[0].real > 0:
+        return notes
     seconds = drums.onset_seconds
     if seconds[-1] - seconds[0] <= MAX_TRACKED_SECONDS:
         beats, certainty = _tracked(drums)
-        if _keeps_step(drums.tempo.beats(beats.seconds)):
+        step = _step_with(drums.tempo.beats(beats.seconds))
+        if has_one_metre and abs(step) > 0.7:
             return _with_its_own_tempo(notes, drums)
+        if step.real > 0.5:
+            return notes
         if certainty >= LEAST_CERTAINTY:
-            bpm = 60 / np.median(np.diff(beats.seconds))
-            remark = (
-                "its notes don't follow its bars, so beats were found from the playing: "
-                f"{beats.bar_beats}/4 at about {bpm:.0f} bpm"
-            )
             metres = metres_of(beats.place, beats.bar_beats)
-            return on_beats(notes, beats.seconds, metres, beats.place[0], remark)
-    return notes if fit >= LEAST_FIT else replace(notes, bars_are="arbitrary")
+            return on_found_beats(notes, beats.seconds, metres, beats.place[0])
+    return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
 
 
 def _heard(drums: Notes, longest: float) -> tuple[float, np.ndarray, np.ndarray]:
@@ -56,24 +60,24 @@ def _heard(drums: Notes, longest: float) -> tuple[float, np.ndarray, np.ndarray]
 
 def _tracked(drums: Notes) -> tuple[Beats, float]:
     start, chances, scores = _heard(drums, np.inf)
-    beats = track_beats(scores)
+    beats = track_beats(scores, drums.onset_seconds[0] - start)
     frame = np.rint(beats.seconds * FRAMES_PER_SECOND).astype(int)
     certainty = chances[frame[scores[frame].any(1)]].sum(1)
     seconds = refined(beats.seconds + start, drums.onset_seconds, drums.velocity.astype(float))
     return replace(beats, seconds=seconds), float(certainty.sum() / max(len(certainty), 1))
 
 
-def _keeps_step(beats: np.ndarray) -> bool:
-    """Whether found beats, given in the file's, stay in step with these or their half or double."""
+def _step_with(beats: np.ndarray) -> complex:
+    """The mean phase of found beats against the file's half beats. 0 if their tempi differ."""
     octaves = np.log2(np.median(np.diff(beats)))
-    steadiness = np.abs(np.exp(4j * np.pi * beats).mean())
-    return bool(abs(octaves - round(octaves)) < 0.02 and steadiness > 0.7)
+    return np.exp(4j * np.pi * beats).mean() if abs(octaves - round(octaves)) < 0.02 else 0j
 
 
 def _with_its_own_tempo(notes: Notes, drums: Notes) -> Notes:
-    """As it is, unless it starts between two bar lines and its beats plainly lie elsewhere."""
-    if pulse.starts_on_a_bar_line(drums) or len(notes.metres) > 1:
-        return notes
+    """As it is, unless its beats plainly lie elsewhere. It has one metre."""
+    is_in_place = pulse.starts_on_a_bar_line(drums)
+    if is_in_place and drums.bar_lines_seconds[-1] - drums.onset_seconds[0] < 2 * SHIFT_SECONDS:
+        return notes  # a loop may be as odd as it likes
     if str(metre := notes.metres[0]) not in ("4/4", "2/2", "3/4"):
         return with_offset_mended(notes)
     bar = int(metre.bar_beats)
@@ -86,7 +90,11 @@ def _with_its_own_tempo(notes: Notes, drums: Notes) -> Notes:
     inside = (frame >= 0) & (frame < len(scores))
     own = scores[frame * inside, PLACES.index((0, bar)) + numbers % bar]
     gains = (own * inside).sum(1) / inside.sum(1).clip(1)
-    if gains.max() - gains[shifts <= LOOSENESS_BEATS].max() < LEAST_SHIFT_GAIN:
+    to_first_hit = np.abs((drums.onset_beats[0] - shifts + bar / 2) % bar - bar / 2)
+    needed = np.where(to_first_hit < 1.5 * LOOSENESS_BEATS, TO_FIRST_HIT_GAIN, SHIFT_GAIN)
+    is_moved = shifts > LOOSENESS_BEATS
+    gains -= is_moved * (FROM_FIRST_HIT_GAIN if is_in_place else needed)
+    if not is_moved[gains.argmax()]:
         return notes
     shift = shifts[gains.argmax()]
     late = (drums.onset_beats - shift + 0.5) % 1 - 0.5

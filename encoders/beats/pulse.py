@@ -3,12 +3,13 @@
 import numpy as np
 
 from encoders.notes import Notes
-from encoders.pitches import VOICE_OF_PITCH
+from encoders.pitches import ROLE, ROLE_OF_PITCH, VOICE_OF_PITCH
 
 DIVISIONS = np.array([1, 2, 3, 4, 6, 8])
 TOGETHER_SECONDS = 0.035
 SLOTS = 12
-JUDGED_BEATS = 512
+JUDGED_BEATS = 160
+_IS_BACKBEAT = np.isin(list(ROLE), ("snare", "side stick", "hi-hat pedal"))
 
 
 def chord_starts(seconds: np.ndarray) -> np.ndarray:
@@ -36,6 +37,16 @@ def is_quantised(beats: np.ndarray) -> bool:
 
 def starts_on_a_bar_line(notes: Notes) -> bool:
     return abs(notes.onset_beats[0] - notes.bar_lines_beats[notes.bar[0]]) < 0.1
+
+
+def has_a_backbeat(notes: Notes) -> bool:
+    """Whether the kick favours the first of four beats, and the snare or the foot 2 and 4."""
+    if notes.metres[0].bar_beats != 4 or abs(notes.onset_beats[0] % 4 - 2) < 0.25:
+        return False  # half a bar late would look the same
+    role, place, weight = ROLE_OF_PITCH[notes.pitch], notes.place_in_bar(16), notes.velocity**2.0
+    kick = np.bincount(place, weight * (role == ROLE["kick"]), 16)
+    back = np.bincount(place % 8, weight * _IS_BACKBEAT[role], 8)
+    return bool(kick[0] > max(0.8 * kick.max(), kick.sum() / 6) and back[4] > back.sum() / 3)
 
 
 def bar_repetition(notes: Notes) -> float:

@@ -12,7 +12,7 @@ NO_SILENCE_SECONDS = 0.04
 UNPLAYED_SECONDS = 0.001
 
 
-def on_beats(
+def _on_beats(
     notes: Notes, seconds: np.ndarray, metres: tuple[Metre, ...], first_beat: float, remark: str
 ) -> Notes:
     """With a beat at each of `seconds`. The first is `first_beat`, where `metres` start at 0."""
@@ -54,12 +54,22 @@ def _starting_at_zero(tempo: TempoMap, start_seconds: float) -> TempoMap:
     return TempoMap(np.append(0, later.start_beats + 1), np.append(first, later.bpm))
 
 
+def on_found_beats(
+    notes: Notes, seconds: np.ndarray, metres: tuple[Metre, ...], first_beat: float = 0
+) -> Notes:
+    remark = (
+        "its notes don't follow its bars, so beats were found from the playing: "
+        f"{metres[-1]} at about {60 / np.median(np.diff(seconds)):.0f} bpm"
+    )
+    return _on_beats(notes, seconds, metres, first_beat, remark)
+
+
 def shifted(notes: Notes, beats: float) -> Notes:
     """With every bar line so many beats later. It has one metre."""
     beats %= notes.metres[0].bar_beats
     seconds = notes.tempo.seconds(beats + np.arange(notes.bar_lines_beats[-1] + 2))
     remark = f"its bars start {round(beats, 2):g} beats after its bar lines, so these were moved"
-    moved = on_beats(notes, seconds, notes.metres, 0, remark)
+    moved = _on_beats(notes, seconds, notes.metres, 0, remark)
     return replace(moved, tempo=replace(moved.tempo, assumed=notes.tempo.assumed))
 
 

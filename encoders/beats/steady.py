@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from encoders.beats import pulse
-from encoders.beats.retiming import on_beats, shifted
+from encoders.beats.retiming import on_found_beats, shifted
 from encoders.notes import Metre, Notes
 
 LEAST_FIT = 0.35
@@ -19,7 +19,8 @@ MAX_SECONDS = 3600
 PLACES = 24
 # How often accents fall on a downbeat, a bar's middle, a beat and a half beat.
 DOWNBEAT, MIDDLE, BEAT, HALF_BEAT = 1.0, 0.7, 0.5, 0.2
-FIRST_NOTE_BONUS, OTHER_METRE_COST, OCTAVE_COST, CLEAR_GAIN = 0.06, 0.03, 0.08, 0.12
+FIRST_NOTE_BONUS, OTHER_METRE_COST, OCTAVE_COST, CLEAR_GAIN = 0.12, 0.03, 0.12, 0.15
+REPETITION_WEIGHT = 0.6
 
 
 class _Reading(NamedTuple):
@@ -45,18 +46,14 @@ def with_steady_beats(notes: Notes) -> Notes:
         return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
     start, period = steady
     numbers = np.rint((seconds - start) / period).astype(int)
-    readings = _readings(numbers, accents, period, notes.metres[0])
+    readings = _readings(numbers, accents, notes.pitch[first], period, notes.metres[0])
     best, own_pulses = max(readings, key=lambda own: own.score), 60 / notes.mean_bpm / period
     as_stated = [r.score for r in readings if abs(r.pulses_per_beat / own_pulses - 1) < 1e-3]
     if is_on_a_grid and as_stated and best.score < max(as_stated) + CLEAR_GAIN:
         return with_offset_mended(notes)
     beat = best.pulses_per_beat * period
     times = start + best.downbeat * period + beat * np.arange(2)
-    remark = (
-        "its notes don't follow its bars, so beats were found from the playing: "
-        f"{best.metre} at about {60 / beat:.0f} bpm"
-    )
-    return on_beats(notes, times, (best.metre,), 0, remark)
+    return on_found_beats(notes, times, (best.metre,))
 
 
 def with_offset_mended(notes: Notes) -> Notes:
@@ -68,7 +65,11 @@ def with_offset_mended(notes: Notes) -> Notes:
     unit = min(4 / metre.denominator, 1)
     folded = np.bincount(np.rint(beats / unit * PLACES).astype(int) % PLACES, accents, PLACES)
     folded = folded + np.roll(folded, 1) + np.roll(folded, -1)
-    if folded[0] >= 0.3 * folded.max():
+    # Quantised notes between the places of any score can only have been moved.
+    is_between = np.abs((beats[0] * np.array([8, 12]) + 0.5) % 1 - 0.5).min() > 0.06
+    if folded[0] >= 0.3 * folded.max() and not (
+        is_between and pulse.is_quantised(beats - beats[0])
+    ):
         return notes
     offset = folded.argmax() / PLACES * unit
     late = (beats - offset + unit / 2) % unit - unit / 2
@@ -125,7 +126,7 @@ def _steady_pulse(seconds: np.ndarray) -> tuple[float, float] | None:
 
 
 def _readings(
-    numbers: np.ndarray, accents: np.ndarray, period: float, stated: Metre
+    numbers: np.ndarray, accents: np.ndarray, pitch: np.ndarray, period: float, stated: Metre
 ) -> list[_Reading]:
     """Each way to group pulses into beats and bars, with its best downbeat."""
     readings = []
@@ -136,8 +137,18 @@ def _readings(
                 best = _best_downbeat(numbers, accents, metre, count, 1)
                 cost = OCTAVE_COST * np.log2(bpm / USUAL_BPM) ** 2
                 cost += OTHER_METRE_COST * (metre != stated)
+                cost -= REPETITION_WEIGHT * _repetition(
+                    numbers, pitch, int(count * metre.bar_beats)
+                )
                 readings.append(best._replace(score=best.score - cost))
     return readings
+
+
+def _repetition(numbers: np.ndarray, pitch: np.ndarray, bar: int) -> float:
+    """The share of notes that come again one, two or four bars later."""
+    events = 128 * numbers + pitch
+    later = events + 128 * bar * np.array([[1], [2], [4]])
+    return float(np.isin(later, events).sum() / max((later <= events[-1]).sum(), 1))
 
 
 def _best_downbeat(

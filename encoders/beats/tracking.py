@@ -7,15 +7,17 @@ import numpy as np
 from encoders.beats.network import FRAMES_PER_SECOND, PLACES
 
 GAPS = np.arange(10, 76)  # frames from one beat to the next: 300 to 40 bpm
-TEMPO_COSTS = (0.4, 3.0, 7.0)  # of changing the gap by one, two and three frames
+TEMPO_COSTS = (0.6, 4.0, 9.0)  # of changing the gap by one, two and three frames
 JUMP_COST = 30.0
-SLIP_COST = 12.0  # of a beat whose place does not follow from the last one's
-BEAT_BONUS = 0.3
+SLIP_COST = 22.0  # of a beat whose place does not follow from the last one's
+BEAT_BONUS = 0.7
 PLACE_WEIGHT = 0.5
+FIRST_HIT_BONUS = 12.0  # for a downbeat there, which is where most playing starts
 SILENT_FRAMES = 75
 NEAR_BEATS = 0.12
 SMOOTHED_BEATS = 1.6
 
+_DOWNBEATS = [PLACES.index((0, 4)), PLACES.index((0, 3))]
 _BEFORE = np.array([PLACES.index(((number - 1) % bar, bar)) for number, bar in PLACES])
 _CHANGE_COST = np.array([0, *TEMPO_COSTS, JUMP_COST])[
     np.abs(GAPS[:, None] - GAPS).clip(max=len(TEMPO_COSTS) + 1)
@@ -42,7 +44,9 @@ def beat_scores(chances: np.ndarray, hit_seconds: np.ndarray) -> np.ndarray:
     return (scores * (end > first)[:, None]).astype(np.float32)
 
 
-def track_beats(scores: np.ndarray) -> Beats:
+def track_beats(scores: np.ndarray, first_hit_seconds: float) -> Beats:
+    first_hit, scores = round(first_hit_seconds * FRAMES_PER_SECOND), scores.copy()
+    scores[first_hit - 1 : first_hit + 2, _DOWNBEATS] += FIRST_HIT_BONUS
     best = _best_paths(scores)
     gap, place, frame = _end_of_best(best, scores)
     frames, places = [], []

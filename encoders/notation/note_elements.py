@@ -44,12 +44,14 @@ class NoteWriter:
         self._altered = {}
         for value, beams in zip(values, _beams(values, bar), strict=True):
             heads = self._heads(measure, value, voice, number)
-            first, *_ = [
-                self._note(measure, value, n, heads, voice, number) for n in heads or [None]
-            ]
+            chord = [self._note(value, note, voice, number) for note in heads or [None]]
+            for element in chord[1:]:
+                element.insert(0, Element("chord"))
             for level, kind in enumerate(beams, 1):
-                add(first, "beam", kind, number=str(level))
-            _write_notations(measure[-max(len(heads), 1) :], value)
+                add(chord[0], "beam", kind, number=str(level))
+            _hide_covered_heads(chord)
+            _write_notations(chord, value)
+            measure.extend(chord)
 
     def _heads(self, measure: Element, value: Value, voice: Voice, number: int) -> list[int]:
         """A note for each pitch. A drum's other strokes are written here, as grace notes."""
@@ -58,7 +60,7 @@ class NoteWriter:
         for _, same in groupby(by_pitch, notes.pitch.__getitem__):
             *others, loudest = same
             if not notes.is_drum[loudest]:
-                heads.append(max([loudest, *others], key=notes.duration_beats.__getitem__))
+                heads.append(loudest)
             elif self.grid.onset[loudest] == value.start:  # drums are never tied
                 heads.append(loudest)
                 # A note that is doubled, as for a layered sound, is no flam.
@@ -80,27 +82,18 @@ class NoteWriter:
             for level in ("1", "2") if count > 1 else ():
                 add(element, "beam", _beam(place > 0, place < count - 1), number=level)
 
-    def _note(
-        self,
-        measure: Element,
-        value: Value,
-        note: int | None,
-        heads: list[int],
-        voice: Voice,
-        number: int,
-    ) -> Element:
-        element, notes, accidental = SubElement(measure, "note"), self.notes, ""
+    def _note(self, value: Value, note: int | None, voice: Voice, number: int) -> Element:
+        element, notes, accidental, pitch = Element("note"), self.notes, "", None
         if note is None:
             SubElement(element, "rest")
         else:
             element.set("dynamics", f"{100 * int(notes.velocity[note]) / FORTE_VELOCITY:.1f}")
-            if note != heads[0]:
-                SubElement(element, "chord")
             accidental = self._place_on_staff(element, note, self.grid.onset[note] < value.start)
         add(element, "duration", value.end - value.start)
-        is_drum = note is not None and notes.is_drum[note]
-        if is_drum:
-            SubElement(element, "instrument", id=drum_id(self.part, int(notes.pitch[note])))
+        if note is not None and notes.is_drum[note]:
+            SubElement(
+                element, "instrument", id=drum_id(self.part, pitch := int(notes.pitch[note]))
+            )
         elif note is not None:
             if self.grid.onset[note] < value.start:
                 SubElement(element, "tie", type="stop")
@@ -116,10 +109,10 @@ class NoteWriter:
             change = SubElement(element, "time-modification")
             add(change, "actual-notes", math.prod(own.actual for own in value.tuplets))
             add(change, "normal-notes", math.prod(own.normal for own in value.tuplets))
-        if is_drum:
+        if pitch is not None:
             add(element, "stem", voice.stem)
             ghost = {"parentheses": "yes"} if self._is_ghost[note] else {}
-            add(element, "notehead", staves.drum_head(int(notes.pitch[note]))[1], **ghost)
+            add(element, "notehead", staves.drum_head(pitch)[1], **ghost)
         add(element, "staff", voice.staff)
         return element
 
@@ -142,6 +135,16 @@ class NoteWriter:
         expected = self._altered.get((step, octave), in_key)
         self._altered[step, octave] = alteration
         return "" if alteration == expected else _ACCIDENTALS[alteration]
+
+
+def _hide_covered_heads(chord: list[Element]) -> None:
+    """Two sounds of one drum, such as its head and its rim, show as the louder one."""
+    taken = set()
+    for element in sorted(chord, key=lambda own: -float(own.get("dynamics", 0))):
+        if (head := element.find("notehead")) is not None:
+            if (place := tuple(own.text for own in element.iterfind("unpitched/*"))) in taken:
+                head.text, head.attrib = "none", {}
+            taken.add(place)
 
 
 def _write_notations(chord: list[Element], value: Value) -> None:

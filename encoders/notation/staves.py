@@ -28,6 +28,7 @@ _OF_PITCH = {45: ("D5", "normal"), 47: ("D5", "normal"), 56: ("E5", "triangle"),
 _FEET = (ROLE["kick"], ROLE["hi-hat pedal"])
 GHOST_SHARE = 0.45  # of the snare's accents
 MIDDLE_C = 60
+TWO_HANDS_SEMITONES = 20
 LEGATO = 1.15  # players release a little early
 
 
@@ -63,31 +64,37 @@ def drum_voices(notes: Notes, hits: np.ndarray, grid: Grid) -> list[Voice]:
 
 
 def pitched_voices(notes: Notes, part: np.ndarray, grid: Grid) -> list[Voice]:
-    """One staff; or for a wide range two, which meet at middle C."""
-    pitch = notes.pitch[part]
+    """One staff; or for chords over a wide range, one for each hand."""
+    pitch, onset = notes.pitch[part], grid.onset[part]
     low, middle, high = np.percentile(pitch, [5, 50, 95])
-    if low >= MIDDLE_C - 7 or high <= MIDDLE_C + 7:
+    if high - low < TWO_HANDS_SEMITONES or len(np.unique(onset)) == len(onset):
         return [Voice(part, _ends(notes, part, grid), "G" if middle >= MIDDLE_C else "F")]
-    upper, lower = part[pitch >= MIDDLE_C], part[pitch < MIDDLE_C]
+    bars = np.split(pitch, np.flatnonzero(np.diff(notes.bar[part])) + 1)
+    is_upper = np.concatenate([own >= _between_hands(own) for own in bars])
+    upper, lower = part[is_upper], part[~is_upper]
     return [
         Voice(upper, _ends(notes, upper, grid), "G"),
         Voice(lower, _ends(notes, lower, grid), "F", staff=2),
     ]
 
 
+def _between_hands(pitch: np.ndarray) -> float:
+    """Halfway between a bar's low notes and its high ones, but near middle C."""
+    line = float(pitch.mean())
+    if (pitch < line).any():
+        line = (pitch[pitch < line].mean() + pitch[pitch >= line].mean()) / 2
+    return float(np.clip(line, MIDDLE_C - 5, MIDDLE_C + 9))
+
+
 def _ends(notes: Notes, voice: np.ndarray, grid: Grid) -> np.ndarray:
-    """At the nearest beat or onset, and no later than the same key's next note."""
-    onset, pitch = grid.onset[voice], notes.pitch[voice]
-    stops = np.union1d(onset, grid.beat_lines())
-    held = notes.duration_beats[voice]
-    released = onset + grid.ticks_per_beat * np.minimum(LEGATO * held, held + LEGATO - 1)
+    """A chord lasts to the beat nearest to its release, or to the staff's next chord."""
+    starts, chord = np.unique(grid.onset[voice], return_inverse=True)
+    stops, held = np.union1d(starts, grid.beat_lines()), np.zeros(len(starts))
+    np.maximum.at(held, chord, notes.duration_beats[voice])
+    released = starts + grid.ticks_per_beat * np.minimum(LEGATO * held, held + LEGATO - 1)
     nearest = np.searchsorted((stops[1:] + stops[:-1]) / 2, released)
-    ends = stops[np.maximum(nearest, np.searchsorted(stops, onset, "right"))]
-    for key in np.unique(pitch):
-        struck = np.append(np.unique(onset[pitch == key]), stops[-1])
-        again = struck[np.searchsorted(struck, onset[pitch == key], "right")]
-        ends[pitch == key] = np.minimum(ends[pitch == key], again)
-    return ends
+    ends = stops[np.maximum(nearest, np.searchsorted(stops, starts, "right"))]
+    return np.minimum(ends, np.append(starts[1:], stops[-1]))[chord]
 
 
 def key_signature(pitch: np.ndarray) -> int:
