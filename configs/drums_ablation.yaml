@@ -1,6 +1,7 @@
 description: What each ingredient of drums_best adds.
 extend: drums_best
-settings: {members: 1, steps: 500, checks: 3, calibrate: false}
+settings: {members: 1, steps: 500, checks: 3, calibrate: false, generated_loops: 0.16}
+other_styles: false
 models:
   - {name: one member}
   - {name: without generated loops, generated_loops: 0}

@@ -1,5 +1,5 @@
 description: "The shipped melody model: a BiLSTM over notes that know what they repeat."
-notice: This model knows one genre and one family of generators, and its answer is no proof of authorship.
+notice: This model knows folk and popular tunes and one family of generators, and its answer is no proof of authorship.
 task: melodies
 settings:
   instrument: pitched

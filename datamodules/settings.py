@@ -29,6 +29,8 @@ class DataSettings(EncoderSettings):
     """0 draws a track in proportion to its windows, 0.5 to their square root, 1 equally often."""
     loss_balance: Chance = 1.0
     """1 has the loss make up for all of the imbalance that is left after sampling, 0 for none."""
+    other_weight: float = Field(1.0, gt=0, le=1)
+    """How often windows of `other_styles` are drawn, as a share of what the balances give them."""
     data_fraction: float = Field(1.0, gt=0, le=1)
     fraction_of: Literal["windows", "tracks"] = "windows"
 
@@ -40,8 +42,6 @@ class DataSettings(EncoderSettings):
     swap_parts: Chance = 0.0
     programmed: Chance = 0.0
     generated_loops: float = Field(0.0, ge=0, lt=1)
-    doubt: Chance = 0.0
-    """How often a window of a track that is only trained on is given any class."""
 
     def for_instrument(self, instrument: Instrument) -> Self:
         """The notes decide the instrument, whatever the default says."""

@@ -50,6 +50,8 @@ class TrainingSettings(Settings):
     """Stop after this many validations without a better F1."""
     keep: Literal["best", "last"] = "best"
     calibrate: bool = False
+    least_temperature: float = Field(0.7, gt=0, le=5)
+    """With few or easy validation tracks the fit runs to an extreme, so it has this floor."""
     average_weights: bool = True
     precision: Literal["auto", "float32"] = "auto"
 

@@ -176,3 +176,20 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("GROOVETREE_TEST_EVERYTHING") else pytest.skip)(what)
     return found
+
+
+EIGHTHS = [(eighth / 2, 42) for eighth in range(8)]
+LOOPS = {
+    "rock": [*EIGHTHS, (0, 35), (2, 35), (2.5, 35), (1, 38), (3, 38), (1, 39), (3, 39)],
+    "jazz": [*((beat, 51) for beat in (0, 1, 5 / 3, 2, 3, 11 / 3)), (1, 44), (3, 44)],
+    "latin": [*EIGHTHS, *((b, 36) for b in (0, 1.5, 2, 3.5)), *((b, 75) for b in (0, 1.5, 3))],
+    "funk": [
+        *((sixteenth / 4, 42) for sixteenth in range(16)),
+        *((beat, 36) for beat in (0, 0.5, 2.5, 2.75)),
+        *((beat, 38) for beat in (1, 1.75, 2.25, 3)),
+    ],
+}
+
+
+def looped(hits, bars=4, bar_beats=4):
+    return [(bar_beats * bar + beat, pitch) for bar in range(bars) for beat, pitch in hits]

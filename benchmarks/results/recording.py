@@ -18,5 +18,5 @@ def record(names: Iterable[str], groove: str | None, melodies: str | None, out: 
             raise UsageError(f"the manual quotes no '{name}'; use all, or {', '.join(PUBLISHED)}")
         published = PUBLISHED[name]
         study = load_study(published.study, published.changes)
-        results, _ = run_study(study, melodies if published.on_melodies else groove, out)
+        results, _ = run_study(study, melodies if published.melodies else groove, out)
         save_summary(name, results, StoredRuns(Stores(Places.resolve(out))))

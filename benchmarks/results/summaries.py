@@ -27,14 +27,15 @@ class Published:
     study: str
     changes: tuple[str, ...] = ()
     """As for `--set`."""
-    on_melodies: bool = False
+    melodies: str = ""
+    """What the manual calls its data, if that is not Groove."""
     is_paired: bool = False
     """Whether its models are set against those of other studies, which takes their tallies."""
 
     @property
     def command(self) -> str:
         words = ["python", "-m", "tune", "--study", self.study]
-        words += ["--data", "folk-melodies.zip"] if self.on_melodies else []
+        words += ["--data", self.melodies] if self.melodies else []
         return shlex.join(words + [word for change in self.changes for word in ("--set", change)])
 
 
@@ -53,9 +54,9 @@ PUBLISHED = {
     "paper_table": Published("paper_table"),
     "parameter_efficiency": Published("parameter_efficiency"),
     "sample_efficiency": Published("sample_efficiency"),
-    "melody_best": Published("melody_best", on_melodies=True),
-    "melody_representations": Published("melody_representations", on_melodies=True),
-    "melody_resolution": Published("melody_resolution", on_melodies=True),
+    "melody_best": Published("melody_best", melodies="melodies/"),
+    "melody_representations": Published("melody_representations", melodies="folk-melodies.zip"),
+    "melody_resolution": Published("melody_resolution", melodies="folk-melodies.zip"),
 }
 
 

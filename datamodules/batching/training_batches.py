@@ -20,20 +20,20 @@ class TrainingBatches:
         self._real_count = len(windows)
         self._tracks = [track.notes for track in corpus.tracks]
         self._labels = corpus.labels
-        self._is_doubted = np.array([not track.is_scored for track in corpus.tracks])[
-            windows["track"]
-        ]
         balances = settings.track_balance, settings.class_balance
         probabilities = window_probabilities(
             windows["track"], corpus.labels[windows["track"]], *balances
         )
+        if settings.other_weight < 1:
+            is_scored = np.array([track.is_scored for track in corpus.tracks])[windows["track"]]
+            probabilities *= np.where(is_scored, 1, settings.other_weight)
+            probabilities /= probabilities.sum()
         if (share := settings.generated_loops) and corpus.instrument == "drums":
             loops, labels = generated_loops(corpus.classes, settings.bars)
             added = cut_windows(loops, settings.bars)
             self._labels = np.append(self._labels, labels)
             added["track"] += len(self._tracks)
             self._tracks += loops
-            self._is_doubted = np.pad(self._is_doubted, (0, len(added)))
             windows = np.concatenate([windows, added])
             probabilities = np.append(
                 (1 - share) * probabilities, [share / len(added)] * len(added)
@@ -43,28 +43,18 @@ class TrainingBatches:
         weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
 
-    def _with_doubt(
-        self, labels: np.ndarray, chosen: np.ndarray, random: np.random.Generator
-    ) -> np.ndarray:
-        """Styles overlap, so a likeness to other ones should lower the certainty before it wins."""
-        is_doubted = self._is_doubted[chosen] & (random.random(len(chosen)) < self.settings.doubt)
-        return np.where(
-            is_doubted, random.integers(len(self.class_weights), size=len(chosen)), labels
-        )
-
     def stream(self, encoded: EncodedTracks, bucket_size: int, seed: int) -> Iterator[Batch]:
         settings, windows = self.settings, self._windows
         random = np.random.default_rng([seed, 1])
         source = ExcerptSource(self._tracks, windows) if settings.augments else None
         for chosen in draw_batches(self._probabilities, settings.batch_size, random):
             labels = self._labels[windows["track"][chosen]]
-            taught = self._with_doubt(labels, chosen, random) if settings.doubt else labels
             if source is None:
-                yield encoded.batch(windows[chosen], bucket_size, taught)
+                yield encoded.batch(windows[chosen], bucket_size, labels)
                 continue
             generated = chosen >= self._real_count
             notes, varied = augment(
                 source.cut(chosen), labels, generated, settings, random
             ).to_track()
             track = EncodedTracks.encode(encoded.encoder, [notes], ["a training batch"])
-            yield track.batch(varied, bucket_size, taught)
+            yield track.batch(varied, bucket_size, labels)

@@ -35,7 +35,7 @@ TRAITS = (
     _counted(0.15, "drum hits"),
     Trait(0.25, "a far more even rhythm", "a far less even rhythm"),
     Trait(0.5, "far more varied note values", "far less varied note values"),
-    _counted(0.12, "chords"),
+    _counted(0.08, "chords"),
     _counted(0.5, "notes that sound at once"),
     Trait(0.5, "a far wider range", "a far narrower range"),
     Trait(12, "a far higher register", "a far lower register"),

@@ -41,7 +41,7 @@ def find_drum_map(wanted: str) -> DrumMap:
 
 
 def _pitches(content: bytes) -> dict[int, int]:
-    table = read_table(content, PITCH_COLUMNS)
+    table = read_table(content, PITCH_COLUMNS, "part")
     pitch_column = next(name for name in PITCH_COLUMNS if name in table.header)
     if not (part_column := next((name for name in PART_COLUMNS if name in table.header), "")):
         raise InputError("it has no part column; give it the header pitch,part")

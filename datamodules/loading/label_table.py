@@ -37,7 +37,7 @@ def column_name(cell: str) -> str:
     return "_".join(cell.lower().replace("-", " ").split())
 
 
-def read_table(content: bytes, known: Sequence[str]) -> Table:
+def read_table(content: bytes, known: Sequence[str], second: str = "label") -> Table:
     """The rows under the first header that has one of the `known` names, and another column."""
     if len(content) > MAX_TABLE_BYTES:
         raise InputError(f"larger than the limit of {MAX_TABLE_BYTES >> 20} MB")
@@ -54,7 +54,7 @@ def read_table(content: bytes, known: Sequence[str]) -> Table:
                 known
             ):
                 return Table(header, _body(rows[index + 1 :], header))
-    raise InputError(f"no header row has a {known[0]} column; add one such as {known[0]},label")
+    raise InputError(f"no header row has a {known[0]} column; add one such as {known[0]},{second}")
 
 
 def write_table(rows: list[dict[str, object]], path: Path) -> None:

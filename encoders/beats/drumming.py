@@ -31,7 +31,7 @@ def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
     if is_on_a_grid and has_one_metre:
         if pulse.has_a_backbeat(drums):
             return notes
-        if pulse.bar_repetition(drums) > LEAST_REPETITION:
+        if _has_its_own_tempo(drums):
             return _with_its_own_tempo(notes, drums)
     elif is_on_a_grid and best.real > abs(best) / 2 and pulses[0].real > 0:
         return notes
@@ -47,6 +47,14 @@ def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
             metres = metres_of(beats.place, beats.bar_beats)
             return on_found_beats(notes, beats.seconds, metres, beats.place[0])
     return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
+
+
+def _has_its_own_tempo(drums: Notes) -> bool:
+    first = pulse.chord_starts(drums.onset_seconds)
+    beats = drums.onset_beats[first]
+    if not pulse.has_plain_values(beats, np.add.reduceat(drums.velocity, first, dtype=float)):
+        return False
+    return pulse.is_quantised(beats) or pulse.bar_repetition(drums) > LEAST_REPETITION
 
 
 def _heard(drums: Notes, longest: float) -> tuple[float, np.ndarray, np.ndarray]:

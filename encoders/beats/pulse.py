@@ -35,6 +35,13 @@ def is_quantised(beats: np.ndarray) -> bool:
     return bool(np.cos(2 * np.pi * 24 * beats).mean() > 0.8)
 
 
+def has_plain_values(beats: np.ndarray, weights: np.ndarray) -> bool:
+    """Music at 80 or 90 bpm also lies on a grid of 120, but all in dotted notes or triplets."""
+    octaves = np.log2(np.diff(beats))
+    is_plain = np.abs(octaves - octaves.round()) < 0.15
+    return bool(is_plain.mean() > 0.4 or abs(pulses(beats, weights)[0]) > 0.15)
+
+
 def starts_on_a_bar_line(notes: Notes) -> bool:
     return abs(notes.onset_beats[0] - notes.bar_lines_beats[notes.bar[0]]) < 0.1
 

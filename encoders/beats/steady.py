@@ -39,7 +39,7 @@ def with_steady_beats(notes: Notes) -> Notes:
     if pulse.is_quantised(beats):
         fit = max(fit, LEAST_FIT)
     is_on_a_grid = fit >= LEAST_FIT
-    if is_on_a_grid and (_was_set_by_hand(notes) or _has_plain_values(beats, accents)):
+    if is_on_a_grid and (_was_set_by_hand(notes) or pulse.has_plain_values(beats, accents)):
         return with_offset_mended(notes)
     steady = _steady_pulse(seconds) if seconds[-1] - seconds[0] <= MAX_SECONDS else None
     if steady is None:
@@ -67,9 +67,9 @@ def with_offset_mended(notes: Notes) -> Notes:
     folded = folded + np.roll(folded, 1) + np.roll(folded, -1)
     # Quantised notes between the places of any score can only have been moved.
     is_between = np.abs((beats[0] * np.array([8, 12]) + 0.5) % 1 - 0.5).min() > 0.06
-    if folded[0] >= 0.3 * folded.max() and not (
-        is_between and pulse.is_quantised(beats - beats[0])
-    ):
+    was_moved = is_between and pulse.is_quantised(beats - beats[0])
+    starts_on_the_strongest = folded[round(beats[0] / unit * PLACES) % PLACES] == folded.max()
+    if not was_moved and folded[0] >= (0.5 if starts_on_the_strongest else 0.3) * folded.max():
         return notes
     offset = folded.argmax() / PLACES * unit
     late = (beats - offset + unit / 2) % unit - unit / 2
@@ -95,13 +95,6 @@ def _accents(notes: Notes) -> tuple[np.ndarray, np.ndarray]:
 def _was_set_by_hand(notes: Notes) -> bool:
     """A recorder that knows nothing of the music writes one tempo, and 4/4."""
     return len(notes.tempo.bpm) > 1 or list(map(str, notes.metres)) != ["4/4"]
-
-
-def _has_plain_values(beats: np.ndarray, accents: np.ndarray) -> bool:
-    """Music at 80 or 90 bpm also lies on a grid of 120, but all in dotted notes or triplets."""
-    octaves = np.log2(np.diff(beats))
-    is_plain = np.abs(octaves - octaves.round()) < 0.15
-    return bool(is_plain.mean() > 0.4 or abs(pulse.pulses(beats, accents)[0]) > 0.15)
 
 
 def _steady_pulse(seconds: np.ndarray) -> tuple[float, float] | None:
@@ -145,10 +138,10 @@ def _readings(
 
 
 def _repetition(numbers: np.ndarray, pitch: np.ndarray, bar: int) -> float:
-    """The share of notes that come again one, two or four bars later."""
+    """The share of notes that come again one, two or four bars later, whichever is most."""
     events = 128 * numbers + pitch
     later = events + 128 * bar * np.array([[1], [2], [4]])
-    return float(np.isin(later, events).sum() / max((later <= events[-1]).sum(), 1))
+    return float((np.isin(later, events).sum(1) / ((later <= events[-1]).sum(1) + 4)).max())
 
 
 def _best_downbeat(

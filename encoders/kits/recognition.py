@@ -16,6 +16,7 @@ WEIGHTS = Path(__file__).parent / "recognition.safetensors"
 TOGETHER_SECONDS = 0.04
 BLOCK_SECONDS = 1.5
 KICKS = (35, 36)  # the same in every map
+GENERAL_MIDI_PITCHES = range(27, 88)  # with those that GS and GM2 add
 # Most files are in General MIDI's map, and reading one in another does the most harm.
 GENERAL_MIDI_ODDS, IN_A_BAND_ODDS = 8, 1000
 LEAST_GAIN = 0.02  # in the share of hits that are expected to be read rightly
@@ -53,7 +54,9 @@ def recognise(seconds: np.ndarray, pitch: np.ndarray, in_a_band: bool = False) -
     odds = np.exp(logits - logits.max())
     odds[_MAPS.index(GENERAL_MIDI)] *= IN_A_BAND_ODDS if in_a_band else GENERAL_MIDI_ODDS
     if odds[-1] > REFUSED_FROM * odds.sum() and len(pitch) >= FEWEST_REFUSED_HITS:
-        return None
+        # A band may have any percussion without a kit.
+        is_percussion = in_a_band and np.isin(pitch, GENERAL_MIDI_PITCHES).mean() > 0.75
+        return GENERAL_MIDI if is_percussion else None
     agreement = _agreements() @ np.bincount(pitch, minlength=128) / len(pitch)
     chances = odds[:-1] / odds.sum()
     right = agreement @ chances + 1e-6 * chances

@@ -17,12 +17,14 @@ from encoders.trees.parser import parse
 PLAYED_WEIGHT, QUANTISED_WEIGHT = 32, 1000
 # Notes within both of these are a chord or a flam. A thirty-second note is further.
 TOGETHER_SECONDS, TOGETHER_BEATS = 0.048, 0.11
+QUICK_BEATS = 0.2
+CLEAR_SWING = 0.05  # by how much triplets must fit the whole track better
 PEDAL_BEATS = 0.17  # how far a hi-hat foot is from the eighth that it means
 # The weights of a beat in two, three and four, and of its half in two and three.
 FEELS = {
     "straight": (0.1, 3.5, 0.15, 0.3, 4.0),
     "swung eighths": (2.5, 0.1, 4.0, 2.0, 5.0),
-    "swung sixteenths": (0.1, 3.5, 4.0, 3.0, 0.1),
+    "swung sixteenths": (0.1, 2.5, 4.0, 3.0, 0.1),
 }
 THIRTY_SECOND_WEIGHT = 2.6
 
@@ -43,9 +45,16 @@ def simplest_trees(notes: Notes) -> Trees:
     centre = np.bincount(chord, weight * onset) / np.bincount(chord, weight)
     by_weight = np.lexsort((weight, chord))
     loudest = by_weight[np.flatnonzero(np.diff(chord[by_weight], append=-1))]
-    moved = notes.changed(kept=loudest, onset_beats=centre[chord])
-    trees = parse(moved, PLAYED_WEIGHT, _grammar(feel))
-    return replace(trees, leaf_of_hit=trees.leaf_of_hit[chord])
+    # Quick strokes on one drum count twice, or a roll would pass for flams.
+    pitch = notes.pitch[loudest]
+    is_quick = (np.diff(centre) < QUICK_BEATS) & (np.diff(pitch) == 0)
+    counts = 1 + (np.append(is_quick, False) | np.append(False, is_quick))
+    first, sounds = counts.cumsum() - counts, np.zeros(counts.sum())
+    sounds[first] = pitch
+    ones = np.ones(len(sounds))
+    hits = Notes.arrange(centre.repeat(counts), ones, sounds, ones, notes.tempo, notes.metres)
+    trees = parse(hits, PLAYED_WEIGHT, _grammar(feel))
+    return replace(trees, leaf_of_hit=trees.leaf_of_hit[first[chord]])
 
 
 def _without_rushing(notes: Notes) -> np.ndarray:
@@ -57,9 +66,10 @@ def _without_rushing(notes: Notes) -> np.ndarray:
 
 def _feel(onset: np.ndarray, weights: np.ndarray) -> str:
     fit = dict(zip(DIVISIONS.tolist(), pulses(onset, weights).real, strict=True))
-    if fit[3] > max(fit[2], fit[4]):
+    straight = max(fit[4], fit[8]) + CLEAR_SWING
+    if fit[3] > max(fit[2], straight):
         return "swung eighths"
-    return "swung sixteenths" if fit[6] > fit[4] else "straight"
+    return "swung sixteenths" if fit[6] > straight else "straight"
 
 
 def _chords(onset: np.ndarray, notes: Notes) -> np.ndarray:

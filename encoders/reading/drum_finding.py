@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from encoders.notes import Columns
+from encoders.kits.maps import CHOKE
+from encoders.kits.recognition import recognise
+from encoders.notes import DEFAULT_BPM, Columns
 from encoders.pitches import ROLE, ROLE_OF_PITCH
 
 DRUM_WORDS = re.compile(
@@ -38,8 +40,23 @@ def undeclared_kits(columns: Columns, names: Sequence[str]) -> list[int]:
         is_named = may_be_named and DRUM_WORDS.search(names[part].lower())
         if is_named or _plays_like_a_kit(columns, rows[part]):
             found.append(part)
+    if not found and not has_kit and len(rows) == 1 and _is_a_plug_ins_clip(columns):
+        return list(rows)
     is_spread_out = not found and not has_kit and len(low) == len(rows) > 1
     return low if is_spread_out and _plays_like_a_kit(columns, free) else found
+
+
+def _is_a_plug_ins_clip(columns: Columns) -> bool:
+    """Of a file with one part: whether it plays like a kit once its drum map is applied."""
+    pitch, order = columns["pitch"], np.argsort(columns["onset_beats"])
+    is_short = np.median(columns["duration_beats"]) <= SHORT_HIT_BEATS
+    if not is_short or _shares(pitch)[_KICK] < 0.05:
+        return False
+    drum_map = recognise(columns["onset_beats"][order] * 60 / DEFAULT_BPM, pitch[order])
+    if drum_map is None:
+        return False
+    meant = drum_map.general_midi[pitch]
+    return _plays_like_a_kit(columns | {"pitch": meant}, np.flatnonzero(meant != CHOKE))
 
 
 def _has_a_kits_program(columns: Columns, rows: np.ndarray) -> bool:

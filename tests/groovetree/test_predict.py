@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pretty_midi import PrettyMIDI
-from support import assert_refused, call, metre, notes_at, save_midi, tempo, tune_of
+from support import LOOPS, assert_refused, call, looped, metre, notes_at, save_midi, tempo, tune_of
 from symusic import Score
 
 import groovetree
@@ -21,22 +21,6 @@ from datamodules.likeness.signatures import signatures
 from encoders.midi import midi_bytes, write_midi
 from groovetree.model_lookup import SHIPPED
 from lightning_modules.saved_model import SavedModel
-
-EIGHTHS = [(eighth / 2, 42) for eighth in range(8)]
-LOOPS = {
-    "rock": [*EIGHTHS, (0, 35), (2, 35), (2.5, 35), (1, 38), (3, 38), (1, 39), (3, 39)],
-    "jazz": [*((beat, 51) for beat in (0, 1, 5 / 3, 2, 3, 11 / 3)), (1, 44), (3, 44)],
-    "latin": [*EIGHTHS, *((b, 36) for b in (0, 1.5, 2, 3.5)), *((b, 75) for b in (0, 1.5, 3))],
-    "funk": [
-        *((sixteenth / 4, 42) for sixteenth in range(16)),
-        *((beat, 36) for beat in (0, 0.5, 2.5, 2.75)),
-        *((beat, 38) for beat in (1, 1.75, 2.25, 3)),
-    ],
-}
-
-
-def looped(hits, bars=4):
-    return [(4 * bar + beat, pitch) for bar in range(bars) for beat, pitch in hits]
 
 
 @pytest.fixture(scope="module")

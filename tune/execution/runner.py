@@ -182,6 +182,7 @@ def _calibrate(job: Job, trained: Trained, unseen: Predictions) -> Predictions:
     if not (job.settings.calibrate and job.settings.model == "network") or job.yardstick:
         return unseen
     tracks = np.unique(unseen.track, return_inverse=True)[1]
-    temperature = fit_temperature(unseen.probabilities, unseen.label, tracks)
+    least = job.settings.least_temperature
+    temperature = fit_temperature(unseen.probabilities, unseen.label, tracks, least)
     trained.set_temperature(temperature)
     return replace(unseen, probabilities=tempered(unseen.probabilities, temperature))
