@@ -99,7 +99,8 @@ def refined(beats: np.ndarray, hits: np.ndarray, weights: np.ndarray) -> np.ndar
         place = np.interp(hits, smooth, numbers, -1, -1)
         nearest = np.rint(place).astype(int)
         near = (np.abs(place - nearest) < NEAR_BEATS) & (nearest >= 0)
-        own, weight = nearest[near], weights[near] / weights.mean()
+        closeness = 1 - ((place - nearest)[near] / NEAR_BEATS) ** 2
+        own, weight = nearest[near], closeness * weights[near] / weights.mean()
         # A beat without a hit keeps a little weight where it was tracked.
         total = np.bincount(own, weight, len(beats)) + 0.02
         mean = (np.bincount(own, weight * hits[near], len(beats)) + 0.02 * beats) / total
