@@ -12,8 +12,12 @@ from encoders.beats.tracking import Beats, beat_scores, refined, track_beats
 from encoders.notes import Notes
 
 LEAST_FIT = 0.3
-LEAST_REPETITION = 0.6
-LEAST_CERTAINTY = 0.4  # the network's mean chance of a beat, where beats were put
+LEAST_REPETITION, CLEAR_REPETITION = 0.6, 0.9
+FEW_BEATS = 32
+LEAST_CERTAINTY, CLEAR_CERTAINTY = (
+    0.4,
+    0.7,
+)  # the network's mean chance of a beat, where beats were put
 MAX_TRACKED_SECONDS = 3600
 SHIFT_SECONDS = 30  # how much is heard to judge a late start
 LOOSENESS_BEATS = 0.1
@@ -43,6 +47,9 @@ def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
             return _with_its_own_tempo(notes, drums)
         if step.real > 0.5:
             return notes
+        enough = CLEAR_CERTAINTY if pulse.starts_on_a_bar_line(drums) else LEAST_CERTAINTY
+        if len(beats.seconds) < FEW_BEATS and certainty < enough:
+            return notes  # such as a fill, which is too little to judge
         if certainty >= LEAST_CERTAINTY:
             metres = metres_of(beats.place, beats.bar_beats)
             return on_found_beats(notes, beats.seconds, metres, beats.place[0])
@@ -53,7 +60,7 @@ def _has_its_own_tempo(drums: Notes) -> bool:
     first = pulse.chord_starts(drums.onset_seconds)
     beats = drums.onset_beats[first]
     if not pulse.has_plain_values(beats, np.add.reduceat(drums.velocity, first, dtype=float)):
-        return False
+        return pulse.bar_repetition(drums) > CLEAR_REPETITION
     return pulse.is_quantised(beats) or pulse.bar_repetition(drums) > LEAST_REPETITION
 
 
