@@ -12,7 +12,7 @@ from encoders.beats.tracking import Beats, beat_scores, refined, track_beats
 from encoders.notes import Notes
 
 LEAST_FIT = 0.3
-LEAST_REPETITION, CLEAR_REPETITION = 0.6, 0.9
+LEAST_REPETITION = 0.6
 FEW_BEATS = 32
 LEAST_CERTAINTY, CLEAR_CERTAINTY = (
     0.4,
@@ -39,28 +39,31 @@ def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
             return _with_its_own_tempo(notes, drums)
     elif is_on_a_grid and best.real > abs(best) / 2 and pulses[0].real > 0:
         return notes
-    seconds = drums.onset_seconds
-    if seconds[-1] - seconds[0] <= MAX_TRACKED_SECONDS:
-        beats, certainty = _tracked(drums)
-        step = _step_with(drums.tempo.beats(beats.seconds))
-        if has_one_metre and abs(step) > 0.7:
-            return _with_its_own_tempo(notes, drums)
-        if step.real > 0.5:
-            return notes
-        enough = CLEAR_CERTAINTY if pulse.starts_on_a_bar_line(drums) else LEAST_CERTAINTY
-        if len(beats.seconds) < FEW_BEATS and certainty < enough:
-            return notes  # such as a fill, which is too little to judge
-        if certainty >= LEAST_CERTAINTY:
-            metres = metres_of(beats.place, beats.bar_beats)
-            return on_found_beats(notes, beats.seconds, metres, beats.place[0])
-    return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
+    return _with_tracked_beats(notes, drums, is_on_a_grid)
+
+
+def _with_tracked_beats(notes: Notes, drums: Notes, is_on_a_grid: bool) -> Notes:
+    if np.ptp(drums.onset_seconds) > MAX_TRACKED_SECONDS:
+        return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
+    beats, certainty = _tracked(drums)
+    step = _step_with(drums.tempo.beats(beats.seconds))
+    if len(notes.metres) == 1 and abs(step) > 0.7:
+        return _with_its_own_tempo(notes, drums)
+    if step.real > 0.5:
+        return notes
+    is_short = len(beats.seconds) < FEW_BEATS  # such as a fill
+    looks_right = (is_short or is_on_a_grid) and pulse.starts_on_a_bar_line(drums)
+    if certainty < (CLEAR_CERTAINTY if looks_right else LEAST_CERTAINTY):
+        return notes if is_short or is_on_a_grid else replace(notes, bars_are="arbitrary")
+    metres = metres_of(beats.place, beats.bar_beats)
+    return on_found_beats(notes, beats.seconds, metres, beats.place[0])
 
 
 def _has_its_own_tempo(drums: Notes) -> bool:
     first = pulse.chord_starts(drums.onset_seconds)
     beats = drums.onset_beats[first]
     if not pulse.has_plain_values(beats, np.add.reduceat(drums.velocity, first, dtype=float)):
-        return pulse.bar_repetition(drums) > CLEAR_REPETITION
+        return False
     return pulse.is_quantised(beats) or pulse.bar_repetition(drums) > LEAST_REPETITION
 
 

@@ -44,7 +44,8 @@ class NoteWriter:
         self._altered = {}
         for value, beams in zip(values, _beams(values, bar), strict=True):
             heads = self._heads(measure, value, voice, number)
-            chord = [self._note(value, note, voice, number) for note in heads or [None]]
+            chord = [self._note(value, note, voice, number) for note in heads]
+            chord = chord or [self._note(value, None, voice, number)]
             for element in chord[1:]:
                 element.insert(0, Element("chord"))
             for level, kind in enumerate(beams, 1):
