@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
 import joblib
@@ -9,10 +10,12 @@ import torch
 from cyclopts import App
 
 from benchmarks import copies, pairs, predicting, preparation, training, whole_study
+from benchmarks.drumming.report import Groove, on_rwc
 from benchmarks.profiles import beside_musif
 from benchmarks.results import accuracy as corpora
 from benchmarks.results import recording
 from benchmarks.results.manual import write_manual
+from benchmarks.results.melody_corpus import write_melody_corpus
 from benchmarks.results.summaries import PUBLISHED
 from encoders.errors import UsageError
 from tune.terminal import run_command
@@ -80,6 +83,52 @@ def results(
     """
     recording.record(PUBLISHED if record == ["all"] else record or [], data, melodies, out)
     write_manual()
+
+
+@app.command
+def melodies(folk_melodies: Path, lead_sheets: Path, to: Path) -> None:
+    """Write the shipped melody model's corpus, and print its folder.
+
+    Parameters
+    ----------
+    folk_melodies
+        Their zip.
+    lead_sheets
+        A folder of .mxl files.
+    to
+        A new folder.
+    """
+    if to.exists():
+        raise UsageError(f"{to} exists; name a new folder")
+    print(write_melody_corpus(folk_melodies, lead_sheets, to))
+
+
+@app.command
+def drumming(
+    *,
+    data: str | None = None,
+    rwc: Path | None = None,
+    rwc_beats: Path | None = None,
+    train: bool = False,
+) -> None:
+    """Measure how well beats and drum maps are found, and what the drum model says of new styles.
+
+    Parameters
+    ----------
+    data
+        Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
+    rwc
+        A zip of RWC's MIDI files, to measure on their drums too.
+    rwc_beats
+        A zip with a table of beats for each of them.
+    train
+        First train the two networks again, and replace the shipped ones.
+    """
+    groove = Groove(data)
+    if train:
+        groove.train_networks()
+    for line in chain(groove.report(), on_rwc(rwc, rwc_beats) if rwc and rwc_beats else ()):
+        print(line, flush=True)
 
 
 @app.command

@@ -12,6 +12,10 @@ settings:
   pooling: mean_max
   tempo: false
   batch_size: 32
+  # Human tunes are drawn more often than generated ones: a false "ai" is the worse mistake.
+  class_balance: 0
+  loss_balance: 0
+  track_balance: 0.35
   steps: 2000
   learning_rate: 0.008
   weight_decay: 0.1

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-import safetensors.numpy
 import torch
 import torch.nn.functional as F
 from numpy.random import Generator
@@ -42,10 +41,6 @@ def train_beat_network(tracks: list[Track], steps: int = STEPS) -> dict[str, np.
         optimizer.step()
         schedule.step()
     return {name: weight.detach().half().numpy() for name, weight in weights.items()}
-
-
-def ship(weights: dict[str, np.ndarray]) -> None:
-    safetensors.numpy.save_file(weights, network.WEIGHTS)
 
 
 def _first_weights() -> dict[str, torch.Tensor]:
