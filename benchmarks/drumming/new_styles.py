@@ -41,6 +41,6 @@ def left_out_styles(data: str | None, beats: Sequence[Track]) -> Iterator[str]:
         others = np.array([answer.label in (OTHER, None) for answer in answers])
         unsure = np.array([max(answer.probabilities.values()) <= SURE for answer in answers])
         yield (
-            f"{style} left out: of {len(answers)} tracks, {others.sum()} get other or no class, and "
+            f"{style} left out: of {len(answers)} tracks, {others.sum()} get other or none, and "
             f"{(unsure & ~others).sum()} more no class above {SURE}"
         )

@@ -52,7 +52,8 @@ class Groove:
         yield f"Of {len(read):,} files, {kept:,} keep their bars and {unmapped:,} their pitches."
         for split in ("validation", "test"):
             tracks = [t for t in self.beats if t.split == split and t.label in STYLES]
-            yield f"{split}, {len(tracks)} tracks: accuracy {_accuracy(tracks, [t.notes for t in tracks]):.3f}"
+            accuracy = _accuracy(tracks, [track.notes for track in tracks])
+            yield f"{split}, {len(tracks)} tracks: accuracy {accuracy:.3f}"
             yield from _without_click(DRAWS * tracks)
             yield from _in_each_map(DRAWS * tracks)
         yield from left_out_styles(self.data, self.beats)

@@ -22,7 +22,7 @@ PARTS = {
     **{"ride": 51, "ride bell": 53, "crash": 49, "percussion": 54, "choke": CHOKE},
 }
 """The General MIDI pitch of each part that a map can name."""
-ROLE_OF_MAPPED = np.append(ROLE_OF_PITCH, len(ROLE))
+ROLE_OF_MAPPED = np.array([*ROLE_OF_PITCH.tolist(), len(ROLE)])
 
 
 @dataclass(frozen=True)
