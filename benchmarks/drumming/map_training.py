@@ -13,7 +13,7 @@ from encoders.kits.recognition import habits
 from encoders.notes import Notes
 from encoders.pitches import ROLE, ROLE_OF_PITCH, ROLES
 
-EXAMPLES, EPOCHS, BATCH_SIZE, WIDTH = 120_000, 12, 256, 96
+EXAMPLES, EPOCHS, BATCH_SIZE, WIDTH = 240_000, 12, 256, 96
 NAMES = (*DRUM_MAPS, "unknown")
 SHARES = (0.45, 0.17, 0.08, 0.1, 0.1, 0.1)
 PERCUSSION = [*6 * [39, 54, 56, 58, *range(60, 83)], *range(27, 35), *range(83, 88)]
@@ -80,7 +80,7 @@ def _example(
             return seconds, (pitch + random.choice([-24, -12, 12, 24])).clip(0)
         lowest = random.integers(0, 70)
         return seconds, random.integers(lowest, random.integers(lowest + 16, 129), 128)[pitch]
-    new = rewritten(pitch, name, float(random.choice([0.01, 0.2, 0.5, 100])), random)
+    new = rewritten(pitch, name, float(random.choice([0.01, 0.01, 0.2, 0.5, 100])), random)
     # Players and grooves mostly use the pitches that General MIDI has too.
     stays = ROLE_OF_MAPPED[DRUM_MAPS[name].general_midi] == ROLE_OF_PITCH
     stays &= random.random(128) < random.choice([0, 0.8])

@@ -264,6 +264,12 @@ other:
     parts:
       - {drums: &anything [33, 34, 36, 37, 38, 39, 42, 44, 45, 49, 54, 56, 60, 75, 76, 77], bars: "xxxx Xxxx .xxx xxxxxxxx x... x.x. x...|....|....|...."}
       - {drums: *anything, chance: 0.4, bars: "X..."}
+  - name: metronome # with another sound on the downbeat
+    weight: 1.5
+    bpm: [50, 200]
+    parts:
+      - {drums: [33, 37, 56, 60, 61, 75, 76, 77, 77], bars: ".xxx .XXX xxxx"}
+      - {drums: [34, 37, 56, 75, 76, 76], bars: "X... x..."}
   - name: scattered hits
     weight: 0.7
     bpm: [50, 200]

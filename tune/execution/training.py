@@ -63,6 +63,8 @@ class Training:
         on_check: Callable[[Check], None] = lambda check: None,
     ) -> Trained:
         """Only a network looks at the `validation` tracks."""
+        if job.yardstick:  # it knows only the classes that are scored
+            tracks = tracks[[self.corpus.tracks[track].is_scored for track in tracks]]
         if job.yardstick == MAJORITY:
             return self._majority(job.settings, tracks)
         if job.settings.model != "network":
