@@ -41,7 +41,8 @@ def papers_corpus(
     table: Table, folder: Folder, name: str, interpretation: Interpretation, other_styles: bool
 ) -> Corpus:
     """Every selected file must be readable, or scores could not be compared with the paper's."""
-    rows = _select(table, STYLES)
+    if not (rows := _select(table, STYLES)):
+        raise InputError(f"no row is a 4-4 beat in {', '.join(STYLES)}; use Groove's own table")
     folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
     read = partial(_track, folder, interpretation)
     tracks = [read(file, rows[file], folds.get(file, {})) for file in sorted(rows)]
@@ -105,8 +106,6 @@ def _select(table: Table, styles: tuple[str, ...]) -> dict[str, dict[str, str]]:
                 raise InputError(f"the split is '{row['split']}'; use {', '.join(SPLITS)}")
             if selected.setdefault(file, row) != row:
                 raise InputError(f"{file} is listed before with other values; remove one row")
-    if not selected:
-        raise InputError(f"no row is a 4-4 beat in {', '.join(styles)}; use Groove's own table")
     return selected
 
 

@@ -1,6 +1,7 @@
 """The facts that `inspect` finds. Their fields are the keys of its JSON."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -45,6 +46,9 @@ class Findings(BaseModel):
 
 
 def inspect_corpus(corpus: Corpus) -> Findings:
+    """Of the tracks that are scored."""
+    if not all(track.is_scored for track in corpus.tracks):
+        corpus = replace(corpus, tracks=tuple(t for t in corpus.tracks if t.is_scored))
     tracks = corpus.tracks
     of_class, splits_of, folds_of = defaultdict(list), defaultdict(set), defaultdict(set)
     folded = [track for track in tracks if "take" in track.folds]

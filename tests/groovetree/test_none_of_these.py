@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 from support import EIGHTHS, LOOPS, QUICK, call, looped, metre, notes_at, save_midi, tempo
 
 import groovetree
+from datamodules.sources import load_corpus
 from encoders.midi import write_midi
 
 CHORDS = [(beat, pitch + beat % 4) for beat in range(32) for pitch in (48, 55, 64, 72)]
@@ -84,3 +86,22 @@ def test_a_strange_test_track_counts_as_wrong_in_a_study_as_in_evaluate(demo, tm
     assert result["without_class"] == [0, 0, 0, 1]
     right = np.trace(result["confusion"]) / 13
     assert result["scores"]["accuracy"]["mean"] == entry["scores"]["test_accuracy"]["mean"] == right
+
+
+def test_other_styles_are_trained_on_and_never_scored(demo_folder, tmp_path, new_out):
+    folder, out = shutil.copytree(demo_folder, tmp_path / "groove"), new_out()
+    assert load_corpus(folder, other_styles=True).classes == ("funk", "jazz", "latin", "rock")
+    save_midi(folder / "reggae.mid", looped([*EIGHTHS, (2, 36), (2, 37)]))
+    with (folder / "info.csv").open("a") as table:
+        table.write("drummer7,session99,reggae,120,beat,4-4,reggae.mid,8,train\n")
+    corpus = load_corpus(folder, other_styles=True)
+    other = len(corpus.tracks) - 1
+    for fold in corpus.folds("take") + corpus.folds("drummer"):
+        tracks = corpus.splits(fold)
+        assert other not in tracks["validation"]
+        assert (other in tracks["train"]) == (fold != ("drummer", 1))
+    options = QUICK | {"other_styles": True, "other_weight": 0.5, "yardsticks": True}
+    results = groovetree.run_study("beat_grid_conv", folder, out=out, **options)
+    assert "other" in groovetree.load_model(results["results"][0]["model"]).classes
+    assert results["findings"]["tracks"] == other
+    assert call("groovetree", "report", "--out", out).returncode == 0

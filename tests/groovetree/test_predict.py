@@ -177,7 +177,7 @@ def test_evaluate_scores_the_test_split_and_lists_unknown_classes(drums, demo_fo
         (tmp_path / label).mkdir()
         save_midi(tmp_path / label / "a.mid", looped(LOOPS[style]))
     result = groovetree.evaluate(drums, tmp_path)
-    assert result["class_f1"] == [0, pytest.approx(2 / 3), None, 1]
+    assert result["class_f1"] == [0, pytest.approx(2 / 3), None, None, 1]
     assert result["scores"]["track_f1"]["mean"] == pytest.approx(5 / 9)
     assert result["skipped"] == {"polka/a.mid": "the model has no class polka"}
 
