@@ -55,6 +55,7 @@ def commands():
         "your-data.md",
         "melodies.md",
         "trees.md",
+        "scores.md",
         "studies.md",
         "statistics.md",
     ]

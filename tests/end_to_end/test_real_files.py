@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import groovetree
+from benchmarks.drumming.beat_scores import f_measure, without_click
 from encoders.errors import InputError
 from encoders.reading.lead_sheet import melody
 from encoders.reading.reader import parse_notes
@@ -102,6 +103,26 @@ def test_every_reading_case(beside_groove):
         if "bpm" in case:
             tempi = np.c_[notes.tempo.start_beats, notes.tempo.bpm]
             assert tempi == pytest.approx(np.array(case["bpm"]), abs=0.01), name
+
+
+def test_every_reading_case_gets_its_label(beside_groove):
+    folder, model = beside_groove("reading-cases"), groovetree.load_model()
+    for name, case in json.loads((folder / "expected.json").read_bytes()).items():
+        if "label" in case or case.get("unsure"):
+            [answer] = groovetree.predict(folder / name, model, track=case.get("track"))
+            assert answer.label in ([case["label"]] if "label" in case else ["other", None]), name
+
+
+def test_groove_keeps_its_bars_and_its_map_and_is_right_without_a_click(groove):
+    assert np.mean([track.notes.bars_are == "stated" for track in groove.tracks]) > 0.98
+    assert not any(track.notes.is_general_midi for track in groove.tracks)
+    random, tracks = np.random.default_rng(0), groove.notes_of(groove.split("validation"))
+    played = [without_click(notes, random) for notes in tracks]
+    found = [groovetree.find_beats(notes) for notes, _, _ in played]
+    beats = zip(found, played, strict=True)
+    assert np.mean([f_measure(own.beats_seconds, true[1]) for own, true in beats]) > 0.85
+    labels = ([answer.label for answer in groovetree.predict(own)] for own in (tracks, found))
+    assert np.mean(np.equal(*labels)) > 0.85
 
 
 def test_arrangements_give_midos_note_ons_and_programs(beside_groove):

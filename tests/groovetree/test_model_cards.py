@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 import groovetree
-from encoders.errors import InputError
-from encoders.reading.lead_sheet import melody
 from groovetree.model_lookup import SHIPPED
 from tune.scoring.metrics import MEASURES
 
@@ -28,18 +26,13 @@ def test_scores_and_calibration(model, data, groove_folder, beside_groove):
 
     tracks = [track for track in groovetree.load_corpus(path).tracks if track.split == "test"]
     answers = groovetree.predict([track.notes for track in tracks], model)
-    sure = np.mean([answer.probabilities[answer.label] for answer in answers])
+    sure = np.mean([max(answer.probabilities.values()) for answer in answers])
     right = np.mean([a.label == track.label for a, track in zip(answers, tracks, strict=True)])
     assert f"mean probability of {sure:.2f} and is right for {right:.2f}" in card(model)
 
 
-def test_the_melody_model_on_lead_sheets(beside_groove):
-    tunes = []
-    for path in beside_groove("lead-sheets").glob("*.mxl"):
-        try:
-            tunes.append(melody(groovetree.read(path, instrument="pitched", track=1), 16))
-        except InputError:  # it is too short
-            continue
-    labels = [answer.label for answer in groovetree.predict(tunes, "melody")]
-    assert f"Of the {len(tunes)} tunes" in card("melody")
-    assert f"calls {labels.count('human')} human" in card("melody")
+def test_the_melody_model_on_other_traditions(beside_groove):
+    tunes = groovetree.load_corpus(beside_groove("benchmarks/tune-families.zip")).tracks
+    labels = [answer.label for answer in groovetree.predict([t.notes for t in tunes], "melody")]
+    assert f"calls {labels.count('ai')} of the {len(tunes)} Dutch" in card("melody")
+    assert labels.count("ai") <= 0.12 * len(tunes)
