@@ -42,11 +42,14 @@ def with_steady_beats(notes: Notes) -> Notes:
     if is_on_a_grid and (_was_set_by_hand(notes) or pulse.has_plain_values(beats, accents)):
         return with_offset_mended(notes)
     steady = _steady_pulse(seconds) if seconds[-1] - seconds[0] <= MAX_SECONDS else None
+    unchanged = notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
     if steady is None:
-        return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
+        return unchanged
     start, period = steady
     numbers = np.rint((seconds - start) / period).astype(int)
     readings = _readings(numbers, accents, notes.pitch[first], period, notes.metres[0])
+    if not readings:  # no usual tempo makes the stated bar of whole pulses
+        return unchanged
     best, own_pulses = max(readings, key=lambda own: own.score), 60 / notes.mean_bpm / period
     as_stated = [r.score for r in readings if abs(r.pulses_per_beat / own_pulses - 1) < 1e-3]
     if is_on_a_grid and as_stated and best.score < max(as_stated) + CLEAR_GAIN:

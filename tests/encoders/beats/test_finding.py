@@ -87,6 +87,11 @@ def test_free_playing_has_no_bars(played, pitches, channel):
     assert groovetree.find_beats(played(list(hits), channel=channel)[0]).bars_are == "arbitrary"
 
 
+def test_a_pulse_that_makes_no_bar_of_the_stated_metre_gives_no_bars(played):
+    path, _ = played([(beat, 60) for beat in range(40)], 77, channel=0, meta=[(0, metre(7, 8))])
+    assert groovetree.find_beats(path).bars_are == "arbitrary"
+
+
 def test_a_band_follows_its_drums(tmp_path):
     onsets, pitches = np.array(looped(LOOPS["rock"], 12)).T
     band = notes_at(np.r_[onsets, 8.25] * 1.17, np.r_[pitches, 60], instrument="all")
