@@ -17,7 +17,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     fixed = [row if len(row) == len(header) else row[:-1] for row in table]
     widths = [max(len(row[n]) for row in fixed if n < len(row)) for n in range(len(header))]
     lines = [header, ["-" * width for width in widths], *body]
-    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in lines)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in lines)
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

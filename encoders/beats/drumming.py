@@ -18,6 +18,7 @@ LEAST_CERTAINTY, CLEAR_CERTAINTY = (
     0.4,
     0.7,
 )  # the network's mean chance of a beat, where beats were put
+IN_STEP = 0.7
 MAX_TRACKED_SECONDS = 3600
 SHIFT_SECONDS = 30  # how much is heard to judge a late start
 LOOSENESS_BEATS = 0.1
@@ -35,7 +36,7 @@ def with_drummers_beats(notes: Notes, drums: Notes) -> Notes:
     if is_on_a_grid and has_one_metre:
         if pulse.has_a_backbeat(drums):
             return notes
-        if _has_its_own_tempo(drums):
+        if _has_its_own_tempo(drums) or _starts_in_step(drums):
             return _with_its_own_tempo(notes, drums)
     elif is_on_a_grid and best.real > abs(best) / 2 and pulses[0].real > 0:
         return notes
@@ -47,7 +48,7 @@ def _with_tracked_beats(notes: Notes, drums: Notes, is_on_a_grid: bool) -> Notes
         return notes if is_on_a_grid else replace(notes, bars_are="arbitrary")
     beats, certainty = _tracked(drums)
     step = _step_with(drums.tempo.beats(beats.seconds))
-    if len(notes.metres) == 1 and abs(step) > 0.7:
+    if len(notes.metres) == 1 and abs(step) > IN_STEP:
         return _with_its_own_tempo(notes, drums)
     if step.real > 0.5:
         return notes
@@ -65,6 +66,16 @@ def _has_its_own_tempo(drums: Notes) -> bool:
     if not pulse.has_plain_values(beats, np.add.reduceat(drums.velocity, first, dtype=float)):
         return False
     return pulse.is_quantised(beats) or pulse.bar_repetition(drums) > LEAST_REPETITION
+
+
+def _starts_in_step(drums: Notes) -> bool:
+    """Of a long track on a grid, which this spares being tracked to its end."""
+    if np.ptp(drums.onset_seconds) < 2 * SHIFT_SECONDS:
+        return False
+    start = drums.changed(kept=drums.onset_seconds < drums.onset_seconds[0] + SHIFT_SECONDS)
+    if np.ptp(start.onset_seconds) < SHIFT_SECONDS / 2:
+        return False
+    return abs(_step_with(drums.tempo.beats(_tracked(start)[0].seconds))) > IN_STEP
 
 
 def _heard(drums: Notes, longest: float) -> tuple[float, np.ndarray, np.ndarray]:

@@ -58,6 +58,11 @@ def test_a_bad_file_gets_its_own_error_and_the_others_go_on(rock, tmp_path):
     assert (tmp_path / "styles.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_table_has_a_short_row_for_a_refused_file(rock):
+    done = call("groovetree", "predict", "rock.mid", "gone.mid", cwd=rock.parent)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "gone.mid  (refused)")
+
+
 def test_file_names_stay_text(rock, tmp_path):
     name = rock.rename(tmp_path / '=cmd|"a",\x1b[2J.mid').name
     table, sheet = (
