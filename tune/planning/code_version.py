@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 _TRAINING = (
     *("encoders", "datamodules", "lightning_modules"),
     *(f"tune/planning/{name}.py" for name in ("plan", "contest", "search")),
-    *(f"tune/execution/{name}.py" for name in ("runner", "training", "blending")),
+    *(f"tune/execution/{name}.py" for name in ("runner", "training", "blending", "packing")),
 )
 # These decide the corpus, which has a fingerprint of its own, or only describe it.
 _NOT_TRAINING = {"reading", "loading", "builtin", "likeness", "splitting", "inspection"}
