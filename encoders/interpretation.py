@@ -40,3 +40,4 @@ class Interpretation:
 
 
 AUTOMATIC = Interpretation()
+AS_THEY_ARE = Interpretation(GENERAL_MIDI, keeps_bars=True)

@@ -141,10 +141,8 @@ def load_corpus(
     from datamodules.loading.drum_map_file import interpretation_of
     from datamodules.loading.listing import Columns
 
-    columns, given = (
-        Columns(label=label, group=group, split=split),
-        interpretation_of(drum_map, keep_bars),
-    )
+    columns = Columns(label=label, group=group, split=split)
+    given = interpretation_of(drum_map, keep_bars)
     return sources.load_corpus(data, columns, instrument, interpretation=given)
 
 

@@ -292,7 +292,7 @@ def parse(
             title=file.stem,
             timing_weight=timing_weight,
             grammar=grammar,
-            drum_map=drum_map,
+            drum_map="general_midi",  # these notes are interpreted already
             keep_bars=True,
         )
         with output_file(musicxml) as draft:

@@ -12,7 +12,7 @@ from datamodules.loading.spellings import plain_label
 from datamodules.sources import Task, load_collection
 from datamodules.splitting.splits import with_clusters
 from encoders.errors import InputError, UsageError
-from encoders.interpretation import AUTOMATIC, Interpretation
+from encoders.interpretation import AS_THEY_ARE, AUTOMATIC, Interpretation
 from groovetree.prediction import predict_each
 from lightning_modules.f1 import class_f1
 from lightning_modules.saved_model import SavedModel
@@ -64,9 +64,7 @@ def evaluate_model(
     skipped = collection.skipped | dict.fromkeys(
         () if on else sorted(seen), "the model has seen it"
     )
-    predictions = _predict(
-        model, [track for track in tracks if track.name not in skipped], skipped, given
-    )
+    predictions = _predict(model, [track for track in tracks if track.name not in skipped], skipped)
     if predictions is None:
         example = next((f" ({name}: {why})" for name, why in reversed(skipped.items())), "")
         raise InputError(
@@ -93,16 +91,14 @@ def evaluate_model(
     )
 
 
-def _predict(
-    model: SavedModel, tracks: list[Track], skipped: dict[str, str], given: Interpretation
-) -> Predictions | None:
-    """Adds to `skipped` the tracks that the model can't judge."""
+def _predict(model: SavedModel, tracks: list[Track], skipped: dict[str, str]) -> Predictions | None:
+    """Adds to `skipped` the tracks that the model can't judge. They are interpreted already."""
     number_of = _class_numbers(model, {track.label for track in tracks})
     for track in tracks:
         if track.label not in number_of:
             skipped[track.name] = f"the model has no class {track.label}"
     tracks = [track for track in tracks if track.label in number_of]
-    parts, answers = [], predict_each(model, [track.notes for track in tracks], None, given)
+    parts, answers = [], predict_each(model, [track.notes for track in tracks], None, AS_THEY_ARE)
     for track, answer in zip(tracks, answers, strict=True):
         label = number_of[track.label]
         if answer.error:

@@ -22,21 +22,20 @@ from datamodules.loading.listing import Columns
 from datamodules.sources import load_collection
 from encoders.beats import network
 from encoders.errors import InputError
-from encoders.interpretation import AUTOMATIC, Interpretation
+from encoders.interpretation import AS_THEY_ARE, AUTOMATIC
 from encoders.kits import recognition
 from encoders.kits.maps import DRUM_MAPS, GENERAL_MIDI
 from encoders.notes import Notes
 from encoders.reading.reader import parse_notes
 
 DRAWS = 5
-AS_WRITTEN = Interpretation(GENERAL_MIDI, keeps_bars=True)
 
 
 class Groove:
     def __init__(self, data: str | None) -> None:
         self.data = data
         columns = Columns(label="style")
-        self.files = load_collection(data, columns, "drums", "drums", "drums", AS_WRITTEN).tracks
+        self.files = load_collection(data, columns, "drums", "drums", "drums", AS_THEY_ARE).tracks
         self.beats = [track for track in self.files if track.name.endswith("_beat_4-4.mid")]
 
     def train_networks(self) -> None:

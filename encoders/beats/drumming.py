@@ -14,10 +14,8 @@ from encoders.notes import Notes
 LEAST_FIT = 0.3
 LEAST_REPETITION = 0.6
 FEW_BEATS = 32
-LEAST_CERTAINTY, CLEAR_CERTAINTY = (
-    0.4,
-    0.7,
-)  # the network's mean chance of a beat, where beats were put
+# The network's mean chance of a beat, where beats were put.
+LEAST_CERTAINTY, CLEAR_CERTAINTY = 0.4, 0.7
 IN_STEP = 0.7
 MAX_TRACKED_SECONDS = 3600
 SHIFT_SECONDS = 30  # how much is heard to judge a late start

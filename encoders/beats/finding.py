@@ -1,5 +1,7 @@
 """Notes in the bars that they really follow."""
 
+import numpy as np
+
 from encoders.beats import pulse
 from encoders.beats.drumming import with_drummers_beats
 from encoders.beats.steady import with_steady_beats
@@ -34,5 +36,4 @@ def _can_be_judged(notes: Notes) -> bool:
 
 
 def _seconds(notes: Notes) -> float:
-    first, last = notes.tempo.seconds(notes.onset_beats[[0, -1]])
-    return float(last - first)
+    return float(np.ptp(notes.onset_seconds))

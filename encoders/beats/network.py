@@ -4,15 +4,14 @@ It runs on NumPy, so reading needs no torch. `benchmarks/drumming/beat_training.
 """
 
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from encoders.pitches import grouped_roles
+from encoders.weights import load_weights
 
 WEIGHTS = Path(__file__).parent / "network.safetensors"
 FRAMES_PER_SECOND = 50
@@ -65,11 +64,5 @@ def _normalised(x: Any) -> Any:
 def beat_chances(seconds: np.ndarray, pitch: np.ndarray, velocity: np.ndarray) -> np.ndarray:
     """(frames, places) probabilities, from time 0 to half a second after the last hit."""
     count = FRAMES_PER_STEP * int((seconds[-1] + 0.5) * FRAMES_PER_SECOND / FRAMES_PER_STEP)
-    odds = np.exp(logits(frames(seconds, pitch, velocity, count)[None], _weights())[0])
+    odds = np.exp(logits(frames(seconds, pitch, velocity, count)[None], load_weights(WEIGHTS))[0])
     return odds[:, :-1] / odds.sum(1, keepdims=True)
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    stored = safetensors.numpy.load_file(WEIGHTS)
-    return {name: array.astype(np.float32) for name, array in stored.items()}

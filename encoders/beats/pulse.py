@@ -26,10 +26,6 @@ def pulses(beats: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.array([weights @ turn**division for division in DIVISIONS.tolist()]) / weights.sum()
 
 
-def grid_fit(beats: np.ndarray, weights: np.ndarray) -> float:
-    return float(np.abs(pulses(beats, weights)).max())
-
-
 def is_quantised(beats: np.ndarray) -> bool:
     """Whether nearly all lie on the fine grid that holds any usual value and triplet."""
     return bool(np.cos(2 * np.pi * 24 * beats).mean() > 0.8)

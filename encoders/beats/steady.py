@@ -34,11 +34,8 @@ class _Reading(NamedTuple):
 def with_steady_beats(notes: Notes) -> Notes:
     first, accents = _accents(notes)
     beats, seconds = notes.onset_beats[first], notes.onset_seconds[first]
-    even = np.ones(len(first))
-    fit = pulse.grid_fit(beats, even)
-    if pulse.is_quantised(beats):
-        fit = max(fit, LEAST_FIT)
-    is_on_a_grid = fit >= LEAST_FIT
+    fit = np.abs(pulse.pulses(beats, np.ones(len(first)))).max()
+    is_on_a_grid = fit >= LEAST_FIT or pulse.is_quantised(beats)
     if is_on_a_grid and (_was_set_by_hand(notes) or pulse.has_plain_values(beats, accents)):
         return with_offset_mended(notes)
     steady = _steady_pulse(seconds) if seconds[-1] - seconds[0] <= MAX_SECONDS else None

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
 from encoders.errors import InputError
 from encoders.kits.maps import DRUM_MAPS, GENERAL_MIDI, ROLE_OF_MAPPED, DrumMap
+from encoders.weights import load_weights
 
 WEIGHTS = Path(__file__).parent / "recognition.safetensors"
 TOGETHER_SECONDS = 0.04
@@ -48,7 +48,7 @@ def habits(seconds: np.ndarray, pitch: np.ndarray) -> np.ndarray:
 
 def recognise(seconds: np.ndarray, pitch: np.ndarray, in_a_band: bool = False) -> DrumMap | None:
     """The map that is expected to read the most hits rightly. None where they fit no known one."""
-    weights = _weights()
+    weights = load_weights(WEIGHTS)
     hidden = (habits(seconds, pitch) @ weights["input"] + weights["input_bias"]).clip(0)
     logits = hidden @ weights["output"] + weights["output_bias"]
     odds = np.exp(logits - logits.max())
@@ -78,9 +78,3 @@ def _agreements() -> np.ndarray:
     """(maps, maps, pitches): whether a pitch plays the same role in both."""
     roles = np.array([ROLE_OF_MAPPED[drum_map.general_midi] for drum_map in _MAPS])
     return (roles[:, None] == roles).astype(float)
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    stored = safetensors.numpy.load_file(WEIGHTS)
-    return {name: array.astype(np.float32) for name, array in stored.items()}

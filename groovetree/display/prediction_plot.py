@@ -48,10 +48,8 @@ def _draw_probabilities(axes: Axes, prediction: Prediction, bar_count: int, key:
     names = [f"{key.label(classes[number])} {means[number]:.2f}" for number in shown]
     axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     axes.set(ylim=(-0.03, 1.03), ylabel="probability")
-    file, label = (
-        key.label(Path(prediction.file).name, 100),
-        key.label(prediction.label or "no class"),
-    )
+    file = key.label(Path(prediction.file).name, 100)
+    label = key.label(prediction.label or "no class")
     axes.set_title(f"{file}: {label}", loc="left")
     axes.tick_params(labelbottom=False)
     axes.grid(alpha=0.3)
