@@ -4,6 +4,7 @@ blend: 2
 finalists: 4
 minutes: 3
 seeds: 1
+tries_plugins: true
 settings:
   bars: 8
   hop: 2

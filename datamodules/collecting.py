@@ -7,10 +7,10 @@ from datamodules.corpus import Collection, Track, reading_remarks
 from datamodules.loading.class_folders import list_class_folders
 from datamodules.loading.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
 from datamodules.loading.label_table import MAX_TABLE_BYTES, read_table
-from datamodules.loading.listing import Columns, LabelledFile, Listing, with_one_spelling
+from datamodules.loading.listing import Columns, LabelledFile, Listing, with_labels_read
 from datamodules.loading.notes_cache import cache_path, read_files
-from datamodules.loading.spellings import plain_label
 from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
+from datamodules.targets.spellings import plain_label
 from encoders.errors import InputError, naming
 from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
@@ -47,7 +47,7 @@ def collect(
             with naming("" if is_table else table_name):
                 table = read_table(folder.read(table_name, MAX_TABLE_BYTES), FILE_COLUMNS)
                 if groove.is_grooves_table(table):
-                    if columns == Columns():
+                    if not columns.named and columns.target in (None, "class"):
                         return groove.papers_corpus(
                             table, folder, name, interpretation, other_styles
                         )
@@ -94,7 +94,7 @@ def _read(
     cache: Path | None,
     interpretation: Interpretation,
 ) -> Collection:
-    listing = with_one_spelling(listing)
+    listing = with_labels_read(listing)
     labelled, skipped = listing.labelled, dict(listing.skipped)
     if any(listed.split for listed in labelled):
         skipped |= {e.file: "it has no split, and others have" for e in labelled if not e.split}
@@ -118,6 +118,8 @@ def _read(
         remarks=(*listing.remarks, *reading_remarks(tracks)),
         files_from_cache=cached,
         spellings=listing.spellings,
+        target_kind=listing.target,
+        label_name=listing.label_name,
     )
 
 

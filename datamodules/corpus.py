@@ -9,8 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from datamodules.likeness.duplicates import near_duplicates
-from datamodules.loading.spellings import Spellings
 from datamodules.settings import DataSettings
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.spellings import Spellings
+from datamodules.targets.target import Target, TargetKind
 from datamodules.windows import scored_windows, training_windows
 from encoders.errors import InputError
 from encoders.notes import Notes
@@ -56,6 +58,8 @@ class Collection:
     files_from_cache: int = 0
     spellings: Spellings = field(default_factory=dict)
     """Of every class that was listed, even if none of its tracks is left."""
+    target_kind: TargetKind = "class"
+    label_name: str = "label"
 
     @property
     def instrument(self) -> Instrument:
@@ -67,31 +71,46 @@ class Corpus(Collection):
     """Tracks that can be studied: each is in exactly one split."""
 
     lost_classes: dict[str, str] = field(default_factory=dict)
-    """Classes that were listed and have no track here, with the reason."""
+    """Classes or tags that were listed and can't be learnt, with the reason."""
     known_pairs: InitVar[np.ndarray | None] = None
     """Its `pairs`, if splitting has found them. `replace` drops them, as the tracks may change."""
 
     def __post_init__(self, known_pairs: np.ndarray | None) -> None:
         if known_pairs is not None:
             object.__setattr__(self, "pairs", known_pairs)
+
+    def check(self) -> None:
+        """That a study can be run on it."""
         for split in SPLITS:
             if not len(self.split(split)):
                 raise InputError(f"no track is in the {split} split; each split needs some")
+        if not self.target.is_exclusive:
+            return
         if len(self.classes) < 2:
             raise InputError(f"every track is {self.classes[0]}; a study needs two classes or more")
         trained = {self.tracks[index].label for index in self.split("train")}
-        if missing := [label for label in self.classes if label not in trained]:
-            raise InputError(f"no {missing[0]} track is in the train split; add some")
+        if missing := [t.label for t in self.tracks if t.label not in trained]:
+            raise InputError(f"no {min(missing)} track is in the train split; add some")
 
     @cached_property
+    def target(self) -> Target:
+        texts = [track.label for track in self.tracks if track.split != "test"]
+        return TARGETS[self.target_kind].of(texts, self.label_name)
+
+    @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(sorted({track.label for track in self.tracks}))
+        """Or the tags, or what the number is called."""
+        return self.target.names
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """Each track's index in `classes`."""
-        index = {label: number for number, label in enumerate(self.classes)}
-        return np.array([index[track.label] for track in self.tracks])
+        """Each track's index in `classes`, its number, or its row of a 0 or 1 for each tag."""
+        return self.target.labels([track.label for track in self.tracks])
+
+    @cached_property
+    def class_numbers(self) -> np.ndarray:
+        """All 0 where the target is no class."""
+        return self.target.classes_of(self.labels)
 
     @cached_property
     def pairs(self) -> np.ndarray:
@@ -139,7 +158,7 @@ class Corpus(Collection):
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that could change a result, and not with where the files are."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(self.target_kind.encode())
         for track in self.tracks:
             notes = track.notes
             facts = [value for value in vars(track).values() if value is not notes]
@@ -148,7 +167,7 @@ class Corpus(Collection):
             )
             for array in (
                 *notes.columns.values(),
-                *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm),
+                *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm, notes.vector),
             ):
                 digest.update(array.tobytes())
         return digest.hexdigest()[:16]

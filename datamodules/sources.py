@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -13,9 +14,10 @@ from filelock import FileLock
 from datamodules.builtin.demo_grooves import write_demo_grooves
 from datamodules.builtin.demo_melodies import write_demo_melodies
 from datamodules.collecting import collect
-from datamodules.corpus import Collection, Corpus
+from datamodules.corpus import Collection, Corpus, Track
 from datamodules.loading.listing import Columns
 from datamodules.loading.notes_cache import cache_folder
+from datamodules.loading.vector_table import VectorTable
 from datamodules.splitting.splits import split_collection
 from encoders.errors import InputError, UsageError, naming
 from encoders.interpretation import AUTOMATIC, Interpretation
@@ -55,10 +57,10 @@ def load_corpus(
     collection = load_collection(
         data, columns, instrument, task, of_bands, interpretation, other_styles
     )
-    if isinstance(collection, Corpus):
-        return collection
     with naming(data):
-        return split_collection(collection)
+        corpus = collection if isinstance(collection, Corpus) else split_collection(collection)
+        corpus.check()
+    return corpus
 
 
 def load_collection(
@@ -86,6 +88,15 @@ def load_collection(
     return collect(
         groove_path(data), columns, instrument, True, of_bands, interpretation, other_styles
     )
+
+
+def with_vectors(tracks: Sequence[Track], path: str | Path) -> tuple[Track, ...]:
+    """Every track needs one, or models would be scored on different tracks."""
+    table, attached = VectorTable(path), []
+    for track in tracks:
+        with naming(track.name):
+            attached.append(replace(track, notes=table.attached(track.notes, track.name)))
+    return tuple(attached)
 
 
 def groove_path(data: str | Path | None) -> Path:

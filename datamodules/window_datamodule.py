@@ -7,19 +7,13 @@ import numpy as np
 from lightning import LightningDataModule
 
 from datamodules.batching.batches import Batch, EncodedTracks
+from datamodules.batching.encoded_corpus import encode_corpus
 from datamodules.batching.sampling import fraction_of
 from datamodules.batching.training_batches import TrainingBatches
 from datamodules.corpus import Corpus
 from datamodules.settings import DataSettings
-from encoders.registry import make_encoder
-from encoders.settings import EncoderSettings
 
 EVALUATION_BATCH_SIZE = 128
-
-
-def encode_corpus(corpus: Corpus, settings: EncoderSettings) -> EncodedTracks:
-    notes, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
-    return EncodedTracks.encode(make_encoder(settings), notes, names)
 
 
 class WindowDataModule(LightningDataModule):
@@ -42,14 +36,16 @@ class WindowDataModule(LightningDataModule):
         super().__init__()
         settings = settings.for_instrument(corpus.instrument)
         self.corpus = corpus
+        self.target = corpus.target
         self.settings = settings
         self.seed = seed
-        self.encoded = encoded or encode_corpus(corpus, settings)
-        self.spec = self.encoded.encoder.spec
         splits = dict(splits or corpus.splits())
         training = corpus.training_windows(settings, splits.pop("train"))
-        self.windows = {"train": fraction_of(training, corpus.labels, settings, seed)}
+        self.windows = {"train": fraction_of(training, corpus.class_numbers, settings, seed)}
         self.windows |= {s: corpus.scored_windows(settings, tracks) for s, tracks in splits.items()}
+        trained = np.unique(self.windows["train"]["track"])
+        self.encoded = encoded or encode_corpus(corpus, settings, trained)
+        self.spec = self.encoded.encoder.spec
         length = self.encoded.lengths(self.windows["train"]).mean()
         self.bucket_size = bucket_size(settings.batch_size, length)
         self._training = TrainingBatches(corpus, self.windows["train"], settings)

@@ -77,7 +77,7 @@ class Selection:
 
 
 class Encoder(ABC):
-    """Subclass this, give it a `spec`, write `encode`, and add a line to the registry."""
+    """Subclass this, give it a `spec`, and write `encode`."""
 
     spec: Spec
     scale = 1.0
@@ -90,6 +90,19 @@ class Encoder(ABC):
     def __init__(self, settings: EncoderSettings) -> None:
         self.settings = settings
         self.columns = EXACT[settings.instrument]
+        self.learnt: dict[str, np.ndarray] = {}
+
+    @property
+    def learns(self) -> bool:
+        """Whether each network gets an encoder of its own, from `learn` and `use`."""
+        return False
+
+    def learn(self, tracks: Sequence[Notes]) -> dict[str, np.ndarray]:
+        """From a network's training tracks. It is saved with that network."""
+        return {}
+
+    def use(self, learnt: dict[str, np.ndarray]) -> None:
+        self.learnt = learnt
 
     @abstractmethod
     def encode(self, notes: Notes) -> Encoded:

@@ -21,6 +21,10 @@ def write_midi(notes: Notes, path: Path) -> None:
 
 
 def midi_bytes(notes: Notes) -> bytes:
+    return symusic_score(notes).dumps_midi()
+
+
+def symusic_score(notes: Notes) -> Any:
     """A track for each part and program. The pedal is not written."""
     score: Any = symusic.Score(WRITTEN_TICKS_PER_BEAT)
     for start, bpm in zip(notes.tempo.start_beats, notes.tempo.bpm, strict=True):
@@ -47,7 +51,7 @@ def midi_bytes(notes: Notes) -> bytes:
             notes.velocity[own].astype(np.int8),
         )
         score.tracks.append(track)
-    return score.dumps_midi()
+    return score
 
 
 def _ticks(beats: Any) -> Any:

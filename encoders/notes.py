@@ -4,7 +4,7 @@ A beat is a quarter note, whatever the metre. Bars count from 0 at the start of 
 """
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +16,7 @@ from encoders.settings import Instrument
 
 MAX_BARS = 50_000
 MAX_NOTES = 1_000_000
+MAX_VECTOR_WIDTH = 16_384
 MAX_VELOCITY = 127
 DEFAULT_BPM = 120
 DRUM_SOUNDS = 128
@@ -133,6 +134,8 @@ class Notes:
     """The file's own; found from the playing; or the file's, which the notes don't follow."""
     is_general_midi: bool = False
     """Whether its drums are known to be on those pitches, as once a drum map is applied."""
+    vector: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    """The user's own description of the whole track, such as a pretrained model's."""
 
     @classmethod
     def arrange(
@@ -239,6 +242,7 @@ class Notes:
             left_out=self.left_out,
             bars_are=self.bars_are,
             is_general_midi=self.is_general_midi,
+            vector=self.vector,
         )
 
     def __len__(self) -> int:

@@ -1,5 +1,7 @@
 """Every representation that has steps, by name."""
 
+import numpy as np
+
 from encoders.encoder import Encoder
 from encoders.representations.beat_grid import BeatGrid
 from encoders.representations.lrt import Lrt, LrtWithPaths
@@ -28,5 +30,8 @@ ENCODERS: dict[str, type[Encoder]] = {
 }
 
 
-def make_encoder(settings: EncoderSettings) -> Encoder:
-    return ENCODERS[settings.encoder](settings)
+def make_encoder(settings: EncoderSettings, learnt: dict[str, np.ndarray] | None = None) -> Encoder:
+    encoder = ENCODERS[settings.encoder](settings)
+    if learnt:
+        encoder.use(learnt)
+    return encoder

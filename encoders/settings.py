@@ -1,8 +1,9 @@
 """Settings that decide how notes become steps."""
 
+import json
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 DEFAULT_TIMING_WEIGHT = 30.0
 MAX_TIMING_WEIGHT = 1_000_000
@@ -25,9 +26,22 @@ class EncoderSettings(Settings):
     node_places: bool = False
     node_playing: bool = False
     token_grid: int = Field(12, ge=4, le=96, multiple_of=4)
+    miditok: str = ""
+    """Arguments of MidiTok's `TokenizerConfig`. They are kept as JSON, which can be hashed."""
+    bpe: int = Field(0, ge=0, le=50_000)
+    """The size of the vocabulary that a network's tokens are merged into."""
     steps_per_second: int = Field(100, ge=1, le=1000)
     velocity_bins: int = Field(0, ge=0, le=127)
     max_events: int = Field(200, ge=2)
+
+    @field_validator("miditok", mode="before")
+    @classmethod
+    def _as_json(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        if isinstance(spans := given.get("beat_res"), dict):  # its keys may be tuples
+            given = given | {"beat_res": {str(span): count for span, count in spans.items()}}
+        return json.dumps(given, sort_keys=True, default=str) if given else ""
 
     def of_encoder(self) -> EncoderSettings:
         """Without what a subclass adds, so that runs which encode alike compare equal."""

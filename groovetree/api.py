@@ -2,15 +2,18 @@
 
 from __future__ import annotations  # or help() would look for the names that only mypy imports
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from encoders.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     import numpy as np
     from pandas import DataFrame
 
     from datamodules.corpus import Corpus
+    from datamodules.targets.target import TargetKind
     from encoders.notes import Notes
     from encoders.settings import Instrument
     from encoders.trees.nodes import Trees
@@ -99,6 +102,8 @@ def encode(
     from tune.definition.study_files import load_settings
 
     chosen = load_settings(settings | {"encoder": encoder})
+    if chosen.bpe:
+        raise UsageError("bpe is learnt from a network's training tracks; set it in a study")
     notes = interpreted(source, instrument=settings.get("instrument"))
     chosen = chosen.for_instrument(notes.instrument)
     track = EncodedTracks.encode(make_encoder(chosen), [notes], [""])
@@ -114,7 +119,6 @@ def features(
     """Named statistics, with a row per file and folders unfolded. What a file lacks is NaN."""
     from pandas import DataFrame, Index
 
-    from encoders.errors import InputError
     from groovetree.statistics_table import statistics_of_each
 
     names, rows = [], []
@@ -126,12 +130,64 @@ def features(
     return DataFrame(rows, Index(names, name="file"))
 
 
+def embed(
+    sources: Source | Iterable[Source],
+    model: str | Path | SavedModel | None = None,
+    *,
+    instrument: Instrument | None = None,
+    track: str | int | None = None,
+) -> np.ndarray:
+    """A row per file, with folders unfolded: of its patterns, or as a model has it."""
+    import numpy as np
+
+    from groovetree.embedding import Embedder
+
+    rows, embedder = [], Embedder(_loaded(model) if model else None, instrument)
+    for found in embedder.of_each(_several(sources), track):
+        if isinstance(found, InputError):
+            raise found
+        rows.append(found[1])
+    return np.array(rows)
+
+
+def similar(
+    source: Source,
+    among: str | Path,
+    model: str | Path | SavedModel | None = None,
+    *,
+    instrument: Instrument | None = None,
+    track: str | int | None = None,
+) -> list[dict[str, Any]]:
+    """The readable files of a folder or zip, as `groovetree similar --format json` has them."""
+    from groovetree.embedding import Embedder
+    from groovetree.similarity import most_similar
+
+    embedder = Embedder(_loaded(model) if model else None, instrument)
+    found, _ = most_similar(source, Path(among).expanduser(), embedder, track)
+    return [{"file": file, "similarity": similarity} for file, similarity in found.items()]
+
+
+def add_encoder[Class: type](name: str) -> Callable[[Class], Class]:
+    """A decorator that names a subclass of `Encoder`, for studies and saved models."""
+    from lightning_modules.plugins import adding
+
+    return adding("encoder", name)
+
+
+def add_network[Class: type](name: str) -> Callable[[Class], Class]:
+    """A decorator that names a torch module from a batch to `(windows, output_width)`."""
+    from lightning_modules.plugins import adding
+
+    return adding("network", name)
+
+
 def load_corpus(
     data: str | Path,
     *,
     label: str | None = None,
     group: str | None = None,
     split: str | None = None,
+    target: TargetKind | None = None,
     instrument: Instrument | None = None,
     drum_map: str | Path | None = None,
     keep_bars: bool = False,
@@ -140,8 +196,11 @@ def load_corpus(
     from datamodules import sources
     from datamodules.loading.drum_map_file import interpretation_of
     from datamodules.loading.listing import Columns
+    from datamodules.targets.registry import TARGETS
 
-    columns = Columns(label=label, group=group, split=split)
+    if target not in (None, *TARGETS):
+        raise UsageError(f"no target is named '{target}'; use {', '.join(TARGETS)}")
+    columns = Columns(label=label, group=group, split=split, target=target)
     given = interpretation_of(drum_map, keep_bars)
     return sources.load_corpus(data, columns, instrument, interpretation=given)
 
@@ -162,6 +221,7 @@ def run_study(
     label: str | None = None,
     group: str | None = None,
     split: str | None = None,
+    plugins: Iterable[str | Path] = (),
     **settings: Any,
 ) -> dict[str, Any]:
     """Run or resume a study, and return what `--json` prints. `settings` are as for `--set`."""
@@ -169,14 +229,20 @@ def run_study(
     from tune import study as running
     from tune.definition.study_files import load_study
 
+    _load_plugins(plugins)
+    if vectors := settings.get("vectors"):
+        settings["vectors"] = str(vectors)
     loaded = load_study(str(study), (), settings, Columns(label=label, group=group, split=split))
     return running.as_json(*running.run_study(loaded, data, Path(out), jobs))
 
 
-def load_model(model: str | Path = "drums", *, out: str | Path = "mlruns") -> SavedModel:
+def load_model(
+    model: str | Path = "drums", *, out: str | Path = "mlruns", plugins: Iterable[str | Path] = ()
+) -> SavedModel:
     """By a shipped model's name, a path, or the id of an MLflow run in `out`."""
     from groovetree.model_lookup import find_model
 
+    _load_plugins(plugins)
     return find_model(str(model), Path(out))
 
 
@@ -187,13 +253,17 @@ def predict(
     track: str | int | None = None,
     drum_map: str | Path | None = None,
     keep_bars: bool = False,
+    vectors: str | Path | None = None,
+    explain: bool = False,
 ) -> list[Prediction]:
     """One prediction per file or `PrettyMIDI`, folders unfolded. A bad file's has an `error`."""
     from datamodules.loading.drum_map_file import interpretation_of
+    from datamodules.loading.vector_table import VectorTable
     from groovetree.prediction import predict_each
 
     given = interpretation_of(drum_map, keep_bars)
-    return list(predict_each(_loaded(model), _several(sources), track, given))
+    table = VectorTable(vectors) if vectors else None
+    return list(predict_each(_loaded(model), _several(sources), track, given, table, explain))
 
 
 def evaluate(
@@ -205,6 +275,7 @@ def evaluate(
     split: str | None = None,
     drum_map: str | Path | None = None,
     keep_bars: bool = False,
+    vectors: str | Path | None = None,
 ) -> dict[str, Any]:
     """A model's scores on labelled files, as `groovetree evaluate --json` has them."""
     from datamodules.loading.drum_map_file import interpretation_of
@@ -212,7 +283,13 @@ def evaluate(
     from groovetree.evaluation import evaluate_model
 
     columns, given = Columns(label=label, split=split), interpretation_of(drum_map, keep_bars)
-    return evaluate_model(_loaded(model), data, columns, on, given).model_dump()
+    return evaluate_model(_loaded(model), data, columns, on, given, vectors).model_dump()
+
+
+def _load_plugins(plugins: Iterable[str | Path]) -> None:
+    from lightning_modules.plugins import load_plugins
+
+    load_plugins([plugins] if isinstance(plugins, str | Path) else plugins)
 
 
 def _several(sources: Source | Iterable[Source]) -> Iterable[Source]:

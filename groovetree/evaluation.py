@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from datamodules.corpus import SPLITS, Track
 from datamodules.loading.listing import Columns
-from datamodules.loading.spellings import plain_label
-from datamodules.sources import Task, load_collection
+from datamodules.sources import Task, load_collection, with_vectors
 from datamodules.splitting.splits import with_clusters
+from datamodules.targets.scores import class_f1
+from datamodules.targets.target import TargetKind
 from encoders.errors import InputError, UsageError
 from encoders.interpretation import AS_THEY_ARE, AUTOMATIC, Interpretation
 from groovetree.prediction import predict_each
-from lightning_modules.f1 import class_f1
 from lightning_modules.saved_model import SavedModel
 from tune.scoring.intervals import Resampling, Score, Summary
 from tune.scoring.metrics import MEASURES
@@ -26,14 +26,16 @@ class Evaluation(BaseModel):
 
     data: str
     split: str
+    target: TargetKind
     tracks: int
     windows: int
     seen_in_training: int
     scores: dict[str, Summary]
     classes: list[str]
-    class_f1: list[float | None]
-    confusion: list[list[int]]
-    without_class: list[int]
+    """Or the tags, or what the number is called. The next three are only for classes."""
+    class_f1: list[float | None] = []
+    confusion: list[list[int]] = []
+    without_class: list[int] = []
     """For each class, how many of its tracks were unlike all that the model knows."""
     skipped: dict[str, str]
     remarks: list[str]
@@ -45,6 +47,7 @@ def evaluate_model(
     columns: Columns,
     on: str | None,
     given: Interpretation = AUTOMATIC,
+    vectors: str | Path | None = None,
 ) -> Evaluation:
     """By default on the test split, if the data names one, and not on tracks that it has seen."""
     if on not in (None, "all", *SPLITS):
@@ -52,13 +55,17 @@ def evaluate_model(
     instrument = model.settings.instrument
     task: Task = "drums" if instrument == "drums" else "melodies"
     interpretation = model.interpretation(given)
+    columns = columns.model_copy(update={"target": model.target.kind})
     collection = load_collection(data, columns, instrument, task, interpretation=interpretation)
     if collection.instrument != instrument:
         raise InputError(
             f"{data} is {collection.instrument}, and the model is for {instrument} notes"
         )
     split = on or ("test" if any(track.split == "test" for track in collection.tracks) else "all")
-    tracks = [track for track in with_clusters(collection.tracks) if split in ("all", track.split)]
+    related = with_clusters(collection.tracks, type(model.target))
+    tracks = [track for track in related if split in ("all", track.split)]
+    if vectors and model.description.vector_width:
+        tracks = list(with_vectors(tracks, vectors))
     was_seen = model.has_seen([track.notes for track in tracks])
     seen = {track.name for track in compress(tracks, was_seen)}
     skipped = collection.skipped | dict.fromkeys(
@@ -70,10 +77,11 @@ def evaluate_model(
         raise InputError(
             f"{data}: no track of '{split}' can be scored{example}; see --on and --label"
         )
-    resampling, confusion = Resampling.of(predictions), predictions.by_track().confusion()
-    return Evaluation(
+    resampling = Resampling.of(predictions)
+    evaluation = Evaluation(
         data=collection.name,
         split=split,
+        target=model.target.kind,
         tracks=len(resampling.labels),
         windows=len(predictions.track),
         seen_in_training=len(seen - skipped.keys()),
@@ -83,36 +91,35 @@ def evaluate_model(
             if measure.applies_to(predictions)
         },
         classes=list(model.classes),
-        class_f1=[None if np.isnan(f1) else f1 for f1 in class_f1(confusion).tolist()],
-        confusion=confusion[:, : len(model.classes)].tolist(),
-        without_class=confusion[:, len(model.classes) :].sum(1).tolist(),
         skipped=skipped,
         remarks=list(collection.remarks),
     )
+    if model.target.is_exclusive:
+        confusion, count = predictions.by_track().confusion(), len(model.classes)
+        evaluation.class_f1 = [None if np.isnan(f1) else f1 for f1 in class_f1(confusion).tolist()]
+        evaluation.confusion = confusion[:, :count].tolist()
+        evaluation.without_class = confusion[:, count:].sum(1).tolist()
+    return evaluation
 
 
 def _predict(model: SavedModel, tracks: list[Track], skipped: dict[str, str]) -> Predictions | None:
     """Adds to `skipped` the tracks that the model can't judge. They are interpreted already."""
-    number_of = _class_numbers(model, {track.label for track in tracks})
+    target = model.target
+    known = {label: target.knows(label) for label in {track.label for track in tracks}}
     for track in tracks:
-        if track.label not in number_of:
+        if known[track.label] is None:
             skipped[track.name] = f"the model has no class {track.label}"
-    tracks = [track for track in tracks if track.label in number_of]
+    tracks = [track for track in tracks if track.name not in skipped]
     parts, answers = [], predict_each(model, [track.notes for track in tracks], None, AS_THEY_ARE)
     for track, answer in zip(tracks, answers, strict=True):
-        label = number_of[track.label]
         if answer.error:
             skipped[track.name] = answer.error.removeprefix(f"{answer.file}: ")
-        else:
-            first_bar = answer.window_bars[:, 0]
-            facts = "", track.name, track.cluster, label, answer.label is not None
-            split, name, cluster, labels, is_answered = (np.full(len(first_bar), f) for f in facts)
-            columns = split, name, cluster, first_bar, labels, answer.window_probabilities
-            parts.append(Predictions(model.classes, *columns, is_answered))
+            continue
+        first_bar, outputs = answer.window_bars[:, 0], answer.window_probabilities
+        facts = "", track.name, track.cluster, not answer.reason
+        split, name, cluster, is_answered = (np.full(len(first_bar), fact) for fact in facts)
+        labels = target.labels([known[track.label] or ""] * len(first_bar))
+        parts.append(
+            Predictions(target, split, name, cluster, first_bar, labels, outputs, is_answered)
+        )
     return Predictions.join(parts) if parts else None
-
-
-def _class_numbers(model: SavedModel, labels: set[str]) -> dict[str, int]:
-    """For the labels that spell one of the model's classes."""
-    known = {plain_label(name): number for number, name in enumerate(model.classes)}
-    return {label: known[plain] for label in labels if (plain := plain_label(label)) in known}

@@ -1,12 +1,14 @@
-"""A saved model's answer for each of many files. A file's probabilities are its windows' mean."""
+"""A saved model's answer for each of many files. A file's outputs are its windows' mean."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from datamodules.loading.vector_table import VectorTable
+from datamodules.targets.target import Target
 from encoders.errors import InputError, UsageError, naming
 from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.notes import DRUM_SOUNDS, Notes
@@ -14,6 +16,9 @@ from encoders.pitches import DRUM_NAMES, EXACT
 from groovetree.inputs import Source, name_of, read_source, unfold
 from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.saved_model import SavedModel
+
+if TYPE_CHECKING:
+    from groovetree.explanation import Explanation
 
 BARS_AT_ONCE = 5000
 
@@ -33,22 +38,38 @@ class Prediction:
     window_probabilities: np.ndarray = field(
         default_factory=lambda: np.empty((0, 0)), repr=False, compare=False
     )
+    """Or each window's value."""
     reason: str | None = None
-    """Why there is no label, for a file that is unlike all that the model was trained on."""
+    """Why a file is unlike all that the model was trained on. It then has no label or tags."""
+    value: float | None = None
+    tags: list[str] | None = None
+    explanation: Explanation | None = None
+    target: Target | None = field(default=None, repr=False)
+
+    @property
+    def outputs(self) -> np.ndarray:
+        return self.window_probabilities.mean(0, dtype=float)
 
     def as_json(self) -> dict[str, Any]:
-        if self.error:
+        if self.target is None:
             return {"file": self.file, "error": self.error}
-        answer = {"file": self.file, "label": self.label, "probabilities": self.probabilities}
-        return answer | ({"reason": self.reason} if self.reason else {})
+        answer = {"file": self.file} | self.target.answer(self.outputs, not self.reason)
+        answer |= {"reason": self.reason} if self.reason else {}
+        return answer | ({"explanation": asdict(self.explanation)} if self.explanation else {})
 
 
 def notes_for(
-    model: SavedModel, source: Source, track: str | int | None, given: Interpretation
+    model: SavedModel,
+    source: Source,
+    track: str | int | None,
+    given: Interpretation,
+    vectors: VectorTable | None = None,
 ) -> Notes:
     """A file as the model gets it."""
     notes = read_source(source, model.settings.instrument, track)
     with naming(name_of(source)):
+        if vectors and model.description.vector_width:
+            notes = vectors.attached(notes, name_of(source))
         return model.interpret(notes, given)
 
 
@@ -57,13 +78,15 @@ def predict_each(
     sources: Iterable[Source],
     track: str | int | None,
     given: Interpretation = AUTOMATIC,
+    vectors: VectorTable | None = None,
+    explain: bool = False,
 ) -> Iterator[Prediction]:
     """In order. Files go through the model together, a bounded number of bars at a time."""
     waiting: list[tuple[str, Notes | str]] = []
     bars = 0
     for source in unfold(sources):
         try:
-            notes = notes_for(model, source, track, given)
+            notes = notes_for(model, source, track, given, vectors)
         except UsageError:
             raise
         except InputError as error:
@@ -71,12 +94,14 @@ def predict_each(
             continue
         waiting.append((name_of(source), notes))
         if (bars := bars + notes.bar_count) >= BARS_AT_ONCE:
-            yield from _predict(model, waiting)
+            yield from _predict(model, waiting, explain)
             waiting, bars = [], 0
-    yield from _predict(model, waiting)
+    yield from _predict(model, waiting, explain)
 
 
-def _predict(model: SavedModel, files: list[tuple[str, Notes | str]]) -> Iterator[Prediction]:
+def _predict(
+    model: SavedModel, files: list[tuple[str, Notes | str]], explain: bool = False
+) -> Iterator[Prediction]:
     tracks = [notes for _, notes in files if isinstance(notes, Notes)]
     if tracks:
         windows, probabilities = model.predict_windows(tracks)
@@ -88,9 +113,20 @@ def _predict(model: SavedModel, files: list[tuple[str, Notes | str]]) -> Iterato
         own = slice(*next(spans))
         try:
             with naming(name):
-                yield _summarise(model, name, notes, windows[own], probabilities[own])
+                prediction = _summarise(model, name, notes, windows[own], probabilities[own])
+                yield _explained(model, notes, prediction) if explain else prediction
         except InputError as error:
             yield Prediction(name, error=str(error))
+
+
+def _explained(model: SavedModel, notes: Notes, prediction: Prediction) -> Prediction:
+    from groovetree.explanation import explain  # SciPy is slow to import
+
+    def ask(tracks: Iterable[Notes]) -> list[np.ndarray]:
+        answers = (next(_predict(model, [("", changed)])) for changed in tracks)
+        return [np.nan * prediction.outputs if own.error else own.outputs for own in answers]
+
+    return replace(prediction, explanation=explain(model, notes, prediction.outputs, ask))
 
 
 def _summarise(
@@ -104,13 +140,12 @@ def _summarise(
     reason = model.strangeness(notes)
     return Prediction(
         name,
-        None if reason else model.classes[mean.argmax()],
-        dict(zip(model.classes, mean.tolist(), strict=True)),
-        None,
-        (*notes.remarks, *remarks, *_stand_ins(model, notes)),
-        bars[usable],
-        probabilities[usable],
-        reason or None,
+        **model.target.answer(mean, not reason),
+        remarks=(*notes.remarks, *remarks, *_stand_ins(model, notes)),
+        window_bars=bars[usable],
+        window_probabilities=probabilities[usable],
+        reason=reason or None,
+        target=model.target,
     )
 
 

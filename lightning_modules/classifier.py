@@ -1,4 +1,4 @@
-"""The one LightningModule: any network, trained to classify windows."""
+"""The one LightningModule: any network, trained to tell the labels of windows."""
 
 import copy
 import math
@@ -6,16 +6,14 @@ from functools import cache
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from lightning import LightningModule
 from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, StepLR
 from torch.optim.swa_utils import get_ema_multi_avg_fn
-from torchmetrics import MeanMetric
-from torchmetrics.classification import BinaryAUROC, MulticlassConfusionMatrix
+from torchmetrics import CatMetric, MeanMetric
+from torchmetrics.functional.classification import binary_auroc
 
 from datamodules.batching.batches import Batch
-from lightning_modules.f1 import macro_f1
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
 
@@ -24,7 +22,7 @@ AVERAGED_SHARE = 0.1
 
 
 class Classifier(LightningModule):
-    """Logs `train_loss`, `validation_loss`, `validation_f1` and for two classes `validation_auc`.
+    """Logs `train_loss`, `validation_loss`, `validation_score`, and for two classes the AUC.
 
     `network` is what is trained. `result` is what is validated and kept: a running average of its
     weights over about the last tenth of the steps, which scores well while the rate is still high.
@@ -41,15 +39,15 @@ class Classifier(LightningModule):
     ) -> None:
         super().__init__()
         self.network = network
+        self.target = network.target
         self.settings = settings
         self.batches_per_epoch = batches_per_epoch
         self.result = copy.deepcopy(network) if settings.average_weights else network
         self.register_buffer("class_weights", class_weights.float())
         # The checks that are switched off would make a GPU wait at every step.
         self.train_loss = MeanMetric(nan_strategy="disable")
-        self.validation_loss = MeanMetric(nan_strategy="disable")
-        self.confusion = MulticlassConfusionMatrix(len(class_weights), validate_args=False)
-        self.validation_auc = BinaryAUROC(validate_args=False) if len(class_weights) == 2 else None
+        self.validation_logits = CatMetric(nan_strategy="disable")
+        self.validation_labels = CatMetric(nan_strategy="disable")
 
     def forward(self, batch: Batch) -> Tensor:
         """Logits; in training, those of each member in turn, so that each learns on its own."""
@@ -62,8 +60,8 @@ class Classifier(LightningModule):
             )
 
     def training_step(self, batch: Batch) -> Tensor:
-        labels = batch.labels.repeat(len(self.network.members))
-        loss = F.cross_entropy(self(batch), labels, self.class_weights)
+        labels = torch.cat([batch.labels] * len(self.network.members))
+        loss = self.target.loss(self(batch), labels, self.class_weights)
         self.train_loss.update(loss.detach())
         return loss
 
@@ -79,21 +77,22 @@ class Classifier(LightningModule):
             get_ema_multi_avg_fn(1 - newest)(self._averaged, self._trained, None)
 
     def validation_step(self, batch: Batch) -> None:
-        logits = self(batch)
-        loss = F.cross_entropy(logits, batch.labels, reduction="none")
-        # A class that a fold never trains on has no weight, and may be all that is held out.
-        self.validation_loss.update(loss, self.class_weights[batch.labels].clamp(min=1e-6))
-        self.confusion.update(logits, batch.labels)
-        if self.validation_auc is not None:
-            self.validation_auc.update(logits.softmax(1)[:, 1], batch.labels)
+        self._label_type = batch.labels.dtype
+        self.validation_logits.update(self(batch))
+        self.validation_labels.update(batch.labels)
 
     def on_validation_epoch_end(self) -> None:
-        for name in ("train_loss", "validation_loss", "validation_auc"):
-            if (metric := getattr(self, name)) is not None:
-                self.log(name, metric.compute())
-                metric.reset()
-        self.log("validation_f1", macro_f1(self.confusion.compute().cpu().numpy()))
-        self.confusion.reset()
+        target, logits = self.target, self.validation_logits.compute()
+        labels = self.validation_labels.compute().to(self._label_type)
+        outputs = target.outputs(logits.cpu().numpy())
+        self.log("train_loss", self.train_loss.compute())
+        # A class that a fold never trains on has no weight, and may be all that is held out.
+        self.log("validation_loss", target.loss(logits, labels, self.class_weights.clamp(min=1e-6)))
+        self.log("validation_score", target.score(outputs, labels.cpu().numpy()))
+        if target.is_exclusive and len(target.names) == 2:
+            self.log("validation_auc", binary_auroc(logits.softmax(1)[:, 1], labels))
+        for metric in (self.train_loss, self.validation_logits, self.validation_labels):
+            metric.reset()
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, index: int) -> Batch:
         return batch.to(device)

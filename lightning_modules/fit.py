@@ -27,7 +27,7 @@ class Check:
     step: int
     train_loss: float
     validation_loss: float
-    validation_f1: float
+    validation_score: float
     validation_auc: float | None = None
 
 
@@ -48,7 +48,7 @@ def fit(
     monitor = _Monitor(module.result, settings, on_step, on_check)
     callbacks: list[Callback] = [monitor]
     if settings.patience:
-        callbacks.append(EarlyStopping("validation_f1", patience=settings.patience, mode="max"))
+        callbacks.append(EarlyStopping("validation_score", patience=settings.patience, mode="max"))
     by_epoch = settings.schedule == "epochs"
     interval = data.batches_per_epoch if by_epoch else math.ceil(settings.steps / settings.checks)
     trainer = Trainer(
@@ -100,7 +100,7 @@ class _Monitor(Callback):
             raise DivergedError(f"the loss diverged by step {check.step}; lower learning_rate")
         self.checks.append(check)
         # Of equal scores the later is kept: it has the lower rate behind it.
-        best = max(earlier.validation_f1 for earlier in self.checks)
-        if check.validation_f1 >= best or self.settings.keep == "last":
+        best = max(earlier.validation_score for earlier in self.checks)
+        if check.validation_score >= best or self.settings.keep == "last":
             self.best_weights = {k: v.clone() for k, v in self.network.state_dict().items()}
         self.on_check(check)

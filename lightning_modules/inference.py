@@ -1,9 +1,11 @@
-"""Class probabilities of windows. Always in float32, so that they do not depend on the machine."""
+"""What a network says of windows. Always in float32, so that it does not depend on the machine."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
 
-from datamodules.batching.batches import EncodedTracks
+from datamodules.batching.batches import Batch, EncodedTracks
 from lightning_modules.networks.network import Network
 
 BATCH_STEPS = 8192
@@ -11,14 +13,26 @@ BATCH_SIZES = (16, 512)
 
 
 def predict_windows(network: Network, tracks: EncodedTracks, windows: np.ndarray) -> np.ndarray:
-    """(windows, classes), in the order of `windows`."""
-    device = network.temperature.device
-    probabilities = torch.empty(len(windows), network.class_count)
-    length = tracks.lengths(windows).mean()
+    """The target's outputs, in the order of `windows`."""
+    return network.target.outputs(_rows(network, network, tracks, windows))
+
+
+def embed_windows(network: Network, tracks: EncodedTracks, windows: np.ndarray) -> np.ndarray:
+    return _rows(network, network.vectors, tracks, windows)
+
+
+def _rows(
+    network: Network,
+    compute: Callable[[Batch], torch.Tensor],
+    tracks: EncodedTracks,
+    windows: np.ndarray,
+) -> np.ndarray:
+    device, length = network.temperature.device, tracks.lengths(windows).mean()
     size = int(np.clip(BATCH_STEPS / length, *BATCH_SIZES))
-    bucket_size = network.bucket_size(size, length)
+    parts, order = [], []
     network.eval()
     with torch.no_grad(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-        for batch in tracks.batches(windows, size, bucket_size):
-            probabilities[batch.order] = network(batch.to(device)).softmax(1).cpu()
-    return probabilities.numpy()
+        for batch in tracks.batches(windows, size, network.bucket_size(size, length)):
+            parts.append(compute(batch.to(device)))
+            order.append(batch.order)
+    return torch.cat(parts).cpu()[torch.cat(order).argsort()].numpy()

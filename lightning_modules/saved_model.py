@@ -1,37 +1,41 @@
 """A trained model as one safetensors file: arrays, and JSON that describes them. No pickle."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
 import safetensors
 import safetensors.numpy
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PositiveFloat
 
 from datamodules.likeness.familiarity import Familiarity
 from datamodules.likeness.signatures import SIGNATURE, have_signatures
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.target import Target, TargetKind
 from datamodules.windows import scored_windows
 from encoders.beats.retiming import in_four_four
 from encoders.errors import InputError, naming
 from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.kits.maps import GENERAL_MIDI
-from encoders.notes import Notes
+from encoders.notes import MAX_VECTOR_WIDTH, Notes
 from encoders.settings import Settings
 from lightning_modules.models.model import Model
 from lightning_modules.models.registry import load_model
+from lightning_modules.plugins import ADDED, load_installed
 from lightning_modules.settings import RunSettings
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _METADATA_KEY = "groovetree"
 _SEEN_KEY = "seen_tracks"
 _SIGNATURES_KEY = "seen_signatures"  # from version 2 on
 _FAMILIAR_KEYS = ("familiar_tracks", "familiar_reach")  # from version 3 on
 
 
-class _Versioned(BaseModel):
+class _Needs(BaseModel):
     version: int
+    plugins: dict[Literal["encoder", "network"], dict[str, str]] = {}
 
 
 class Description(Settings):
@@ -39,7 +43,14 @@ class Description(Settings):
     settings: RunSettings
     members: tuple[RunSettings, ...] = ()
     """Of a blend."""
-    classes: tuple[str, ...] = Field(min_length=2)
+    classes: tuple[str, ...] = Field(min_length=1)
+    """Or the tags, or what the number is called."""
+    target: TargetKind = "class"
+    scale: tuple[float, PositiveFloat] = (0.0, 1.0)
+    plugins: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """For encoders and for networks, the plug-in that each added one came from."""
+    vector_width: int = Field(0, ge=0, le=MAX_VECTOR_WIDTH)
+    """Of the user's own vectors, if it reads them."""
     trained_on: str
     metres: tuple[str, ...] = ()
     """Those of its training tracks. Empty if it may be given any."""
@@ -48,6 +59,9 @@ class Description(Settings):
     reads: Literal["as written", "stated bars", "any bars", "real bars"] = "as written"
     """How it wants files. All but the first have their drum map applied; the last two their beats
     found; and the last is no use where none can be found."""
+
+    def make_target(self) -> Target:
+        return TARGETS[self.target](self.classes, self.scale)
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,10 @@ class SavedModel:
     def classes(self) -> tuple[str, ...]:
         return self.description.classes
 
+    @property
+    def target(self) -> Target:
+        return self.description.make_target()
+
     def interpretation(self, given: Interpretation) -> Interpretation:
         """How its training files were read, where the user says nothing else."""
         reads = self.description.reads
@@ -78,6 +96,11 @@ class SavedModel:
     def interpret(self, notes: Notes, given: Interpretation = AUTOMATIC) -> Notes:
         """A track in the drum map, the bars and the metre that the model was trained on."""
         reads, metres = self.description.reads, self.description.metres
+        if self.description.vector_width not in (0, len(notes.vector)):
+            raise InputError(
+                f"the model reads a vector of {self.description.vector_width} numbers for each "
+                f"file, and this one has {len(notes.vector) or 'none'}; give them with --vectors"
+            )
         notes = self.interpretation(given).of(notes)
         if notes.bars_are == "arbitrary" and reads == "real bars":
             raise InputError(
@@ -93,9 +116,13 @@ class SavedModel:
         return self.familiarity.strangeness(notes) if self.familiarity else ""
 
     def predict_windows(self, tracks: Sequence[Notes]) -> tuple[np.ndarray, np.ndarray]:
-        """The tracks' windows, and for each the probabilities of `classes`."""
+        """The tracks' windows, and for each the target's outputs."""
         windows = scored_windows(tracks, self.settings)
         return windows, self.fitted.predict(tracks, windows)
+
+    def embed(self, notes: Notes) -> np.ndarray:
+        """The mean of its windows' vectors."""
+        return self.fitted.embed([notes], scored_windows([notes], self.settings)).mean(0)
 
     def has_seen(self, tracks: Sequence[Notes]) -> list[bool]:
         """Whether it was trained or validated on each track, or on a copy of it."""
@@ -121,12 +148,13 @@ class SavedModel:
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        damage = "not a groovetree model, or a damaged one"
         with naming(path):
             try:
                 with safetensors.safe_open(path, "np") as file:
                     text = (file.metadata() or {})[_METADATA_KEY]
-                if _Versioned.model_validate_json(text).version > FORMAT_VERSION:
-                    raise InputError("saved by a newer groovetree; upgrade to open it")
+                if plugins := _check_needs(_Needs.model_validate_json(text)):
+                    damage = f"it does not fit the plug-in {plugins} as that is now; restore it"
                 about = Description.model_validate_json(text)
                 arrays = safetensors.numpy.load_file(path)
                 seen = frozenset(arrays.pop(_SEEN_KEY).tolist())
@@ -140,13 +168,30 @@ class SavedModel:
                     raise ValueError("a weight is not a number")
                 stored = [arrays.pop(key) for key in _FAMILIAR_KEYS if key in arrays]
                 familiarity = Familiarity(*stored) if stored else None
-                fitted = load_model(arrays, about.settings, len(about.classes), about.members)
+                fitted = load_model(arrays, about.settings, about.make_target(), about.members)
                 model = cls(fitted, about, seen, signed, familiarity)
-                model.strangeness(Notes.of_one(about.settings.instrument))
+                sample = Notes.of_one(about.settings.instrument)
+                model.strangeness(sample)
                 if about.settings.model != "network":  # torch has checked a network's shapes
-                    model.predict_windows([Notes.of_one(about.settings.instrument)])
+                    model.predict_windows([replace(sample, vector=np.zeros(about.vector_width))])
                 return model
             except OSError:
                 raise InputError("can't be read; give the path of a saved model") from None
             except safetensors.SafetensorError, LookupError, TypeError, ValueError, RuntimeError:
-                raise InputError("not a groovetree model, or a damaged one") from None
+                raise InputError(damage) from None
+
+
+def _check_needs(needs: _Needs) -> str:
+    """Returns the names of its plug-ins. Those names are only shown, and never loaded."""
+    if needs.version > FORMAT_VERSION:
+        raise InputError("saved by a newer groovetree; upgrade to open it")
+    for what, origins in needs.plugins.items():
+        load_installed()
+        for name in origins.keys() - ADDED[what].keys():
+            raise InputError(
+                f"it needs the {what} {name} of the plug-in {origins[name]}; if you trust that "
+                "code, install it or name it with --plugin"
+            )
+    return ", ".join(
+        sorted({own for origins in needs.plugins.values() for own in origins.values()})
+    )

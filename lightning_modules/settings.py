@@ -9,14 +9,14 @@ from encoders.profiles.profile import PROFILES
 from encoders.profiles.statistics import FAMILIES
 from encoders.registry import ENCODERS
 from encoders.settings import Settings
+from lightning_modules.plugins import network_names
 
-NetworkName = Literal["transformer", "lstm", "gru", "mlstm", "conv"]
 Pooling = Literal["last", "ends", "mean", "mean_max", "mean_deviation"]
 ModelKind = Literal["network", "kernel", "linear", "trees", "blend"]
 
 
 class NetworkSettings(Settings):
-    network: NetworkName = "transformer"
+    network: str = "transformer"
     members: int = Field(1, ge=1, le=32)
     layers: int = Field(4, ge=1, le=32)
     width: int = Field(64, ge=2, le=2048)
@@ -29,6 +29,13 @@ class NetworkSettings(Settings):
     pooling: Pooling = "last"
     head: Literal["stable", "paper", "dense"] = "stable"
     tempo: bool = True
+
+    @field_validator("network")
+    @classmethod
+    def _network_is_known(cls, name: str) -> str:
+        if name not in network_names():
+            raise ValueError(f"use one of {', '.join(network_names())}, or add yours with --plugin")
+        return name
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -47,7 +54,7 @@ class TrainingSettings(Settings):
     checks: int = Field(20, ge=1)
     """Validations in a `one_cycle` run. The `epochs` schedule validates after every epoch."""
     patience: int | None = Field(None, ge=1)
-    """Stop after this many validations without a better F1."""
+    """Stop after this many validations without a better score."""
     keep: Literal["best", "last"] = "best"
     calibrate: bool = False
     least_temperature: float = Field(0.7, gt=0, le=5)
@@ -70,7 +77,9 @@ class RunSettings(TrainingSettings, NetworkSettings, DataSettings):
     @classmethod
     def _encoder_is_known(cls, name: str) -> str:
         if name not in ENCODERS and name not in PROFILES:
-            raise ValueError(f"use one of {', '.join([*ENCODERS, *PROFILES])}")
+            raise ValueError(
+                f"use one of {', '.join([*ENCODERS, *PROFILES])}, or add yours with --plugin"
+            )
         return name
 
     @field_validator("without")

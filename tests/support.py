@@ -14,6 +14,7 @@ import mido
 import numpy as np
 import pytest
 
+from datamodules.targets.classes import Classes
 from encoders.notes import Metre, Notes, TempoMap
 from groovetree.cli import app as groovetree_app
 from tune.__main__ import app as tune_app
@@ -55,12 +56,18 @@ def random_notes(seed, bars=6, hits=60, **options):
     )
 
 
+def classes(count):
+    return Classes(tuple(chr(ord("a") + number) for number in range(count)))
+
+
 def predictions(tracks, labels, second, clusters=None, classes=("jazz", "rock")):
     """`second` is each window's probability of the second class."""
     tracks, second = np.array(list(tracks)), np.array(second)
     split, clusters = np.full(len(tracks), "test"), tracks if clusters is None else clusters
     columns = split, tracks, clusters, np.arange(len(tracks)), np.array(labels)
-    return Predictions(classes, *columns, np.c_[1 - second, second], np.ones(len(tracks), bool))
+    return Predictions(
+        Classes(classes), *columns, np.c_[1 - second, second], np.ones(len(tracks), bool)
+    )
 
 
 def save_midi(path, hits, meta=(), ticks_per_beat=480, channel=9, note_offs=True, beats=0.125):

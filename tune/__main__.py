@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
@@ -24,6 +24,9 @@ def tune(
     label: str | None = None,
     group: str | None = None,
     split: str | None = None,
+    target: Literal["class", "number", "tags"] | None = None,
+    vectors: str | None = None,
+    plugin: list[str] | None = None,
     drum_map: str | None = None,
     keep_bars: Annotated[bool, Parameter(show_default=False)] = False,
     out: Path = Path("mlruns"),
@@ -54,6 +57,12 @@ def tune(
         The column, or columns with commas between, whose groups stay in one split.
     split
         The column that says train, validation or test. `none` makes a new split.
+    target
+        What the labels are. By default fractions are a number, and `a|b` or `a;b` are tags.
+    vectors
+        A table or .npz with your own vector for each file, which joins `compare`.
+    plugin
+        A Python file or module that adds encoders or networks. May be repeated.
     drum_map
         The files' drum map, by name or as a table. By default each file's is recognised.
     keep_bars
@@ -87,23 +96,24 @@ def tune(
     from datamodules.loading.listing import Columns
     from encoders.profiles.profile import PROFILES
     from encoders.registry import ENCODERS
-    from lightning_modules.settings import NetworkName
+    from lightning_modules.plugins import load_plugins, network_names
     from tune.definition.study_files import built_in_studies, load_study
 
+    load_plugins(plugin or ())
     if list_studies:
         for name in built_in_studies():
             print(f"{name:24}{load_study(name).description}")
         print(f"{'ENCODER_NETWORK':24}The search of lrt_lstm for any pair, such as remi_lstm.")
         print(f"\nEncoders: {', '.join(ENCODERS)}")
         print(f"Profiles: {', '.join(PROFILES)}")
-        print(f"Networks: {', '.join(get_args(NetworkName))}")
+        print(f"Networks: {', '.join(network_names())}")
         return
     if study is None:
         raise UsageError("name a study with --study; `python -m tune --list` shows them")
     changes: dict[str, object] = {"trials": trials, "seeds": seeds, "steps": steps, "cv": cv}
     changes |= {"train_on_all": train_on_all or None, "score_test": False if no_test else None}
-    changes |= {"keep_bars": keep_bars or None, "drum_map": drum_map}
-    columns = Columns(label=label, group=group, split=split)
+    changes |= {"keep_bars": keep_bars or None, "drum_map": drum_map, "vectors": vectors}
+    columns = Columns(label=label, group=group, split=split, target=target)
     loaded = load_study(study, assignments or (), changes, columns)
 
     from tune import study as running

@@ -4,26 +4,29 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from datamodules.corpus import Corpus
 from datamodules.loading.drum_map_file import interpretation_of
-from datamodules.sources import load_corpus
+from datamodules.sources import load_corpus, with_vectors
 from datamodules.splitting.splits import with_folds_over_all
 from encoders.errors import InputError, UsageError
 from encoders.settings import Instrument
+from lightning_modules.plugins import loaded_sources
 from tune.definition.schema import Study
 from tune.execution.assignment import Assignment
 from tune.execution.in_process import InProcess
 from tune.execution.pool import WorkerPool, default_worker_count
 from tune.execution.progress import StudyProgress
 from tune.planning.adapting import adapt, wanted_instrument
-from tune.planning.code_version import code_digest
+from tune.planning.code_version import code_digest, plugin_digest
 from tune.planning.cost import Estimator
 from tune.planning.jobs import MODEL_FILE, OUT_OF_MEMORY, Job
 from tune.planning.plan import Plan
 from tune.planning.samples import Samples
+from tune.report.logged_model import log_winner
 from tune.report.parent_run import log_report, log_results, log_series
 from tune.report.writer import draw_report, write_report
 from tune.scoring.recommendation import recommend
@@ -53,20 +56,31 @@ def run_study(
         raise UsageError("--jobs must be 0 or more")
     stores = Stores(Places.resolve(out, storage))
     workers = min(default_worker_count() if jobs is None else jobs, study.most_at_once)
-    command_id = uuid.uuid4().hex
+    command_id, plugins = uuid.uuid4().hex, loaded_sources()
+    if workers and "__main__" in plugins:
+        raise UsageError(
+            "workers can't import an encoder or a network from a script or a notebook; move it to "
+            "a file of its own and import that, or use jobs=0"
+        )
     with WorkerPool(workers) if workers else InProcess() as pool:
         corpus = _corpus(study, data)
         _introduce(study, corpus)
         if storage and not stores.places.tracking_uri:
             note("Other machines can join only through a shared MLFLOW_TRACKING_URI.")
-        estimator, code, runs = Estimator(Samples(corpus)), code_digest(), StoredRuns(stores)
+        estimator, code, runs = (
+            Estimator(Samples(corpus)),
+            code_digest() + plugin_digest(),
+            StoredRuns(stores),
+        )
         study, not_judged = adapt(study, corpus, estimator)
         with (
             store_errors(stores.places),
             _parent_run(stores, study, corpus, code, command_id) as parent,
         ):
             ledger = Ledger(stores.optuna, study.name, parent.id)
-            assignment = Assignment(study, corpus, stores.places, parent.id, command_id, code)
+            assignment = Assignment(
+                study, corpus, stores.places, parent.id, command_id, code, plugins
+            )
             _forget_lost_runs(assignment, ledger, runs)
             try:
                 plan = _train(pool, assignment, ledger, estimator, runs)
@@ -75,6 +89,7 @@ def run_study(
             results = Scorer(plan, corpus, runs).results(parent.id, not_judged)
             results.recommendation = recommend(results)
             with stores.locks.hold(f"{parent.id}/results", wait=True):
+                results.logged_model = log_winner(stores, results)
                 log_results(stores, parent, study, results)
                 log_series(results, parent, command_id)
                 report = draw_report(results, runs)
@@ -94,6 +109,9 @@ def _corpus(study: Study, data: str | Path | None) -> Corpus:
         interpretation,
         study.other_styles,
     )
+    if study.vectors:
+        tracks = with_vectors(corpus.tracks, study.vectors)
+        corpus = replace(corpus, tracks=tracks, known_pairs=corpus.pairs)
     return with_folds_over_all(corpus, study.cv) if study.cv else corpus
 
 
@@ -203,7 +221,8 @@ def _introduce(study: Study, corpus: Corpus) -> None:
     sizes = " / ".join(str(len(tracks)) for tracks in corpus.splits().values())
     cached = f", {corpus.files_from_cache} read from the cache" if corpus.files_from_cache else ""
     split = "" if study.cv else f" ({sizes})"
-    tracks = f"{len(corpus.tracks)} tracks{split} of {', '.join(corpus.classes)}"
+    having = "of" if corpus.target.is_exclusive else "with"
+    tracks = f"{len(corpus.tracks)} tracks{split} {having} {', '.join(corpus.classes)}"
     note(f"{study.name} on {corpus.name}: {tracks}{cached}.")
     for remark in corpus.remarks:
         note(remark)

@@ -35,7 +35,7 @@ def left_out_styles(data: str | None, beats: Sequence[Track]) -> Iterator[str]:
             trained = Training(corpus, None).train(job, corpus.split("train"), lambda _: None)
             trained.set_temperature(study.settings.least_temperature)
             assert trained.model
-            model = Packing(corpus, study).saved(trained.model, job)
+            model = Packing(corpus, study).saved(trained.model, job.settings)
         generated_loops.cache_clear()
         answers = list(predict_each(model, own.values(), None))
         others = np.array([answer.label in (OTHER, None) for answer in answers])

@@ -29,7 +29,7 @@ class Batch:
     lengths: Tensor  # (windows,)
     last_steps: Tensor  # (windows,) where each window's last real step is
     bpm: Tensor  # (windows,)
-    labels: Tensor  # (windows,)
+    labels: Tensor  # (windows,) classes or numbers, or (windows, tags)
     order: Tensor  # (windows,) each window's place in the list that was asked for
     buckets: tuple[tuple[int, int], ...]  # (windows, padded length) of each bucket
     shortest: tuple[int, ...]  # the shortest real length in each bucket
@@ -82,7 +82,7 @@ class EncodedTracks:
     def batch(
         self, windows: np.ndarray, bucket_size: int, labels: np.ndarray | None = None
     ) -> Batch:
-        """Gather windows in one step. `labels` has one class per window."""
+        """Gather windows in one step. `labels` has one per window."""
         lengths = self.lengths(windows)
         order = np.argsort(lengths, kind="stable")
         windows, lengths = windows[order], lengths[order]

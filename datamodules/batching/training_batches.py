@@ -22,13 +22,14 @@ class TrainingBatches:
         self._labels = corpus.labels
         balances = settings.track_balance, settings.class_balance
         probabilities = window_probabilities(
-            windows["track"], corpus.labels[windows["track"]], *balances
+            windows["track"], corpus.class_numbers[windows["track"]], *balances
         )
         if settings.other_weight < 1:
             is_scored = np.array([track.is_scored for track in corpus.tracks])[windows["track"]]
             probabilities *= np.where(is_scored, 1, settings.other_weight)
             probabilities /= probabilities.sum()
-        if (share := settings.generated_loops) and corpus.instrument == "drums":
+        has_styles = corpus.instrument == "drums" and corpus.target.is_exclusive
+        if (share := settings.generated_loops) and has_styles:
             loops, labels = generated_loops(corpus.classes, settings.bars)
             added = cut_windows(loops, settings.bars)
             self._labels = np.append(self._labels, labels)
@@ -40,7 +41,8 @@ class TrainingBatches:
             )
         self._windows = windows
         self._probabilities = probabilities
-        weights = loss_weights(self._labels[windows["track"]], probabilities, len(corpus.classes))
+        classes = corpus.target.classes_of(self._labels[windows["track"]])
+        weights = loss_weights(classes, probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
 
     def stream(self, encoded: EncodedTracks, bucket_size: int, seed: int) -> Iterator[Batch]:
@@ -53,8 +55,8 @@ class TrainingBatches:
                 yield encoded.batch(windows[chosen], bucket_size, labels)
                 continue
             generated = chosen >= self._real_count
-            notes, varied = augment(
-                source.cut(chosen), labels, generated, settings, random
-            ).to_track()
+            alike = labels if labels.ndim == 1 else np.unique(labels, False, True, axis=0)[1]
+            excerpts = augment(source.cut(chosen), alike, generated, settings, random)
+            notes, varied = excerpts.to_track()
             track = EncodedTracks.encode(encoded.encoder, [notes], ["a training batch"])
             yield track.batch(varied, bucket_size, labels)

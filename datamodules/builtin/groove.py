@@ -11,8 +11,8 @@ from datamodules.corpus import SPLITS, Corpus, Track, reading_remarks
 from datamodules.loading.folder import Folder
 from datamodules.loading.label_table import Table
 from datamodules.loading.listing import Columns
-from datamodules.loading.spellings import find_spellings, spelling_remarks
 from datamodules.splitting.folds import FOLD_COUNT, balanced_folds
+from datamodules.targets.spellings import find_spellings, spelling_remarks
 from encoders.errors import InputError, naming
 from encoders.interpretation import Interpretation
 from encoders.reading.reader import MAX_FILE_BYTES, parse_notes
@@ -67,15 +67,23 @@ def papers_corpus(
 
 
 def for_other_labels(table: Table, columns: Columns) -> tuple[Table, Columns]:
-    """For all of Groove's files: `style` is the primary style, and the groups are the takes."""
+    """For all of Groove's files: `style` is the primary style, and the groups are the takes.
+
+    As tags, `style` has every part of a mixed style that is some track's primary one.
+    """
     rows = _records(table)
     written = {name: table.column(name) for name in rows[0][1]}
     written["full_style"] = written["style"]
     written["style"] = list(map(_primary, written["style"]))
+    if columns.target == "tags":
+        styles, parts = set(written["style"]), [own.split("/") for own in written["full_style"]]
+        written["style"] = ["|".join(part for part in own if part in styles) for own in parts]
+        written["full_style"] = list(map("|".join, parts))
     written["group"] = [" ".join(map(str, _take(row))) for _, row in rows]
     body = [(line, [cells[n] for cells in written.values()]) for n, (line, _) in enumerate(rows)]
-    chosen = Columns(label=columns.label or "style", group=columns.group, split=columns.split)
-    return Table(list(written), body), chosen
+    return Table(list(written), body), columns.model_copy(
+        update={"label": columns.label or "style"}
+    )
 
 
 def _records(table: Table) -> list[tuple[int, dict[str, str]]]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from datamodules.corpus import SPLITS, Corpus, Track
 from datamodules.inspection.shortcuts import Shortcut, find_shortcuts
+from datamodules.targets.target import TargetKind
 from encoders.profiles.beats import follows_its_beats
 from encoders.settings import Instrument
 
@@ -32,10 +33,12 @@ class Pair(BaseModel):
 class Findings(BaseModel):
     data: str
     instrument: Instrument
+    target: TargetKind = "class"
     tracks: int
     tracks_off_their_beats: int = 0
     remarks: list[str]
     classes: list[ClassFacts]
+    """Or tags, or ranges of a number."""
     lost_classes: dict[str, str] = {}
     skipped: dict[str, str]
     near_duplicates: list[Pair]
@@ -44,16 +47,22 @@ class Findings(BaseModel):
     """Those whose group or copy is in another of the folds that the table gives."""
     shortcuts: list[Shortcut]
 
+    def model_post_init(self, _: object) -> None:
+        """Formats 1 and 2 have only classes, and leave chance unsaid."""
+        for shortcut in self.shortcuts:
+            if shortcut.balanced_accuracy is not None:
+                shortcut.score, shortcut.chance = shortcut.balanced_accuracy, 1 / len(self.classes)
+
 
 def inspect_corpus(corpus: Corpus) -> Findings:
     """Of the tracks that are scored."""
     if not all(track.is_scored for track in corpus.tracks):
         corpus = replace(corpus, tracks=tuple(t for t in corpus.tracks if t.is_scored))
     tracks = corpus.tracks
-    of_class, splits_of, folds_of = defaultdict(list), defaultdict(set), defaultdict(set)
+    splits_of, folds_of = defaultdict(set), defaultdict(set)
+    members = corpus.target.members([track.label for track in tracks])
     folded = [track for track in tracks if "take" in track.folds]
     for track in tracks:
-        of_class[track.label].append(track)
         if track.group:
             splits_of[track.group.casefold()].add(track.split)
     for track in folded:
@@ -61,10 +70,11 @@ def inspect_corpus(corpus: Corpus) -> Findings:
     return Findings(
         data=corpus.name,
         instrument=corpus.instrument,
+        target=corpus.target_kind,
         tracks=len(tracks),
         tracks_off_their_beats=sum(not follows_its_beats(track.notes) for track in tracks),
         remarks=list(corpus.remarks),
-        classes=[_class_facts(name, of_class[name]) for name in corpus.classes],
+        classes=[_class_facts(name, [tracks[n] for n in own]) for name, own in members.items()],
         lost_classes=corpus.lost_classes,
         skipped=corpus.skipped,
         near_duplicates=[

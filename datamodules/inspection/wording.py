@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scipy.cluster.hierarchy import DisjointSet
 
 from datamodules.corpus import SPLITS
 from datamodules.inspection.findings import Findings, Pair
+from datamodules.inspection.shortcuts import Shortcut
 from datamodules.likeness.duplicates import SAME
 
 FEWEST_SCORED_TRACKS = 2
@@ -14,6 +16,22 @@ LISTED = 10
 OFF_THE_BEAT_SHARE = 0.1  # a few loose takes are no reason to doubt a corpus's bars
 _MUSIC = {"drums": "drums", "pitched": "pitched music", "all": "whole arrangements"}
 SAME_MUSIC = 0.95  # the similarity from which two labels can hardly both be right
+LEANS_FROM = 0.1
+
+
+class _Words(NamedTuple):
+    one: str
+    several: str
+    preposition: str
+    score: str
+    are_scored: bool = True
+
+
+_WORDS = {
+    "class": _Words("class", "classes", "in", "balanced accuracy"),
+    "number": _Words("values", "ranges of values", "in", "rank correlation", are_scored=False),
+    "tags": _Words("tag", "tags", "with", "mean average precision"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,12 +44,11 @@ class Section:
 
 def warnings(findings: Findings) -> list[str]:
     """What may make a score misleading."""
-    lines = []
+    lines, words = [], _WORDS[findings.target]
     for shortcut in (shortcut for shortcut in findings.shortcuts if shortcut.alarm):
         lines.append(
-            f"Shortcut: {shortcut.cue} alone guesses the label with a balanced accuracy of "
-            f"{shortcut.balanced_accuracy:.2f}, where chance is {_chance(findings):.2f}. "
-            "A model may learn that in place of the music."
+            f"Shortcut: {shortcut.cue} alone guesses the label with a {words.score} of "
+            f"{shortcut.score:.2f}, where chance is {shortcut.chance:.2f}. {_leaning(shortcut)}"
         )
     if leaking := _leaking_tracks(findings):
         lines.append(
@@ -58,12 +75,13 @@ def warnings(findings: Findings) -> list[str]:
         reasons = [f"{label} {reason}" for label, reason in lost.items()]
         more = f"; and {len(lost) - LISTED} more" if len(lost) > LISTED else ""
         lines.append(
-            f"Lost classes, which no model will know: {'; '.join(reasons[:LISTED])}{more}."
+            f"Lost {words.several}, which no model will know: {'; '.join(reasons[:LISTED])}{more}."
         )
     small = [
         row.name
         for row in findings.classes
         if min(row.tracks["validation"], row.tracks["test"]) < FEWEST_SCORED_TRACKS
+        and words.are_scored
     ]
     if small:
         lines.append(
@@ -83,8 +101,14 @@ def sections(findings: Findings) -> list[Section]:
     return found
 
 
-def _chance(findings: Findings) -> float:
-    return 1 / len(findings.classes)
+def _leaning(shortcut: Shortcut) -> str:
+    if shortcut.leaning is None:
+        return "A model may learn that in place of the music."
+    verdict = "leans on it" if shortcut.leaning >= LEANS_FROM else "hardly leans on it"
+    return (
+        f"The chosen model {verdict}: when a track is given another's {shortcut.cue}, its answer "
+        f"moves {max(shortcut.leaning, 0):.0%} of the way to that one's label."
+    )
 
 
 def _leaks(findings: Findings) -> list[Pair]:
@@ -115,7 +139,8 @@ def _leaking_tracks(findings: Findings) -> int:
 
 
 def _classes(findings: Findings) -> Section:
-    rows = [["class", *SPLITS, "bars: least, median, most", "median bpm", "tracks by metre"]]
+    words = _WORDS[findings.target]
+    rows = [[words.one, *SPLITS, "bars: least, median, most", "median bpm", "tracks by metre"]]
     for row in findings.classes:
         metres = [f"{metre}: {count}" for metre, count in row.metres.items()]
         rows.append(
@@ -128,14 +153,15 @@ def _classes(findings: Findings) -> Section:
             ]
         )
     music = _MUSIC[findings.instrument]
-    summary = f"{findings.tracks:,} tracks of {music} in {len(rows) - 1} classes."
+    labels = f"{words.preposition} {len(rows) - 1} {words.several}"
+    summary = f"{findings.tracks:,} tracks of {music} {labels}."
     lines = [summary, *findings.remarks]
     if findings.tracks_off_their_beats > OFF_THE_BEAT_SHARE * findings.tracks:
         lines.append(
             f"The notes of {findings.tracks_off_their_beats:,} tracks don't follow their files' "
             "beats. Their bars, tempi and metres are not those of the music."
         )
-    return Section("Classes", lines, rows)
+    return Section(words.several.capitalize(), lines, rows)
 
 
 def _duplicates(findings: Findings) -> Section:
@@ -153,10 +179,10 @@ def _duplicates(findings: Findings) -> Section:
 
 
 def _shortcuts(findings: Findings) -> Section:
-    rows = [["from this alone", "balanced accuracy", "verdict"]]
+    rows = [["from this alone", _WORDS[findings.target].score, "verdict"]]
     for shortcut in findings.shortcuts:
         exposed = f": gives away {', '.join(shortcut.gives_away)}" if shortcut.gives_away else ""
         verdict = f"SHORTCUT{exposed}" if shortcut.alarm else "no alarm"
-        rows.append([shortcut.cue, f"{shortcut.balanced_accuracy:.2f}", verdict])
-    chance = f"How well the label can be guessed. Chance is {_chance(findings):.2f}."
-    return Section("Shortcuts", [chance], rows)
+        rows.append([shortcut.cue, f"{shortcut.score:.2f}", verdict])
+    chance = "".join(f" Chance is {own.chance:.2f}." for own in findings.shortcuts[:1])
+    return Section("Shortcuts", [f"How well the label can be guessed.{chance}"], rows)

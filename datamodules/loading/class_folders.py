@@ -11,7 +11,7 @@ from encoders.reading.reader import is_music
 
 
 def list_class_folders(folder: Folder, columns: Columns) -> Listing:
-    if any(name.lower() != NO_COLUMN for name in columns.model_dump(exclude_none=True).values()):
+    if any(name.lower() != NO_COLUMN for name in columns.named):
         raise UsageError("it has no label table, so no column can be named; add a labels.csv")
     paths = {name: name.split("/")[:-1] for name in sorted(filter(is_music, folder.names))}
     if not any(paths.values()):
@@ -33,7 +33,7 @@ def list_class_folders(folder: Folder, columns: Columns) -> Listing:
         )
     if tables := sorted(n for n in folder.names if n.lower().endswith((*TABLE_SUFFIXES, ".xlsx"))):
         remarks.append(f"{tables[0]} is not used. If it has the labels, give its path, as CSV.")
-    return Listing(labelled, skipped, tuple(remarks))
+    return Listing(labelled, skipped, tuple(remarks), target=columns.target or "class")
 
 
 def _split_of(folder_name: str) -> str:

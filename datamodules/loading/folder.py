@@ -57,7 +57,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
             yield Folder(frozenset(members), lambda name: archive.open(members[name]))
     else:
         cause = "neither a folder nor a zip" if path.exists() else "no such folder or zip"
-        raise InputError(f"{cause}; point --data at a folder or zip of labelled files")
+        raise InputError(f"{cause}; give a folder or zip of music files")
 
 
 def list_files(root: Path) -> list[str]:

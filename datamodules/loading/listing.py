@@ -4,7 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ConfigDict
 
-from datamodules.loading.spellings import Spellings, find_spellings, spelling_remarks
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.spellings import Spellings
+from datamodules.targets.target import TargetKind
 from encoders.settings import Settings
 
 NO_COLUMN = "none"
@@ -23,6 +25,12 @@ class Columns(Settings):
     label: str | None = None
     group: str | None = None
     split: str | None = None
+    target: TargetKind | None = None
+    """What the labels are, where their looks should not decide it."""
+
+    @property
+    def named(self) -> list[str]:
+        return [name for name in (self.label, self.group, self.split) if name is not None]
 
 
 @dataclass(frozen=True)
@@ -44,15 +52,24 @@ class Listing:
     skipped_labels: tuple[str, ...] = ()
     """Those of rows whose file was not found."""
     spellings: Spellings = field(default_factory=dict)
+    target: TargetKind = "class"
+    label_name: str = "label"
 
 
-def with_one_spelling(listing: Listing) -> Listing:
-    """Each class under one name, with remarks on how its labels were read."""
-    spellings = find_spellings([*(e.label for e in listing.labelled), *listing.skipped_labels])
-    name_of = {label: name for name, written in spellings.items() for label in written}
+def with_labels_read(listing: Listing) -> Listing:
+    """Each label in one spelling, with remarks on how they were read."""
+    cells = [*(listed.label for listed in listing.labelled), *listing.skipped_labels]
+    reading = TARGETS[listing.target].read(cells)
+    labelled, skipped = [], dict(listing.skipped)
+    for listed, label in zip(listing.labelled, reading.labels, strict=False):
+        if label is None:
+            skipped[listed.file] = "it has no label"
+        else:
+            labelled.append(replace(listed, label=label))
     return replace(
         listing,
-        labelled=[replace(listed, label=name_of[listed.label]) for listed in listing.labelled],
-        remarks=(*listing.remarks, *spelling_remarks(spellings)),
-        spellings=spellings,
+        labelled=labelled,
+        skipped=skipped,
+        remarks=(*listing.remarks, *reading.remarks),
+        spellings=reading.spellings,
     )

@@ -35,7 +35,7 @@ def processes_for(scores: int) -> int:
 
 
 def cache_path(corpus: Path) -> Path:
-    return cache_folder() / "notes" / f"{_key(bytes(corpus.resolve()))}.npz"
+    return cache_folder() / "notes" / f"{content_key(bytes(corpus.resolve()))}.npz"
 
 
 def read_files(
@@ -57,7 +57,7 @@ def read_files(
         except InputError as error:
             results[name] = str(error)
             continue
-        keys[name] = _key(salt + bytes([is_musicxml(name)]) + content)
+        keys[name] = content_key(salt + bytes([is_musicxml(name)]) + content)
         if keys[name] in cached:
             results[name] = cached[keys[name]]
         elif is_musicxml(name):
@@ -83,7 +83,7 @@ def _parse(
         return str(error)
 
 
-def _key(content: bytes) -> str:
+def content_key(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
@@ -93,7 +93,7 @@ def _reader_digest() -> str:
     patterns = ("*.py", "reading/*.py", "beats/*.*", "kits/*.*")
     sources = [path for pattern in patterns for path in sorted(package.glob(pattern))]
     sources.append(Path(__file__))
-    return _key(b"".join(map(Path.read_bytes, sources)))
+    return content_key(b"".join(map(Path.read_bytes, sources)))
 
 
 def _save(tracks: dict[str, Notes], path: Path) -> None:

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from datamodules.loading.folder import TABLE_SUFFIXES, Folder
 from datamodules.loading.label_table import MAX_TABLE_BYTES, Table, column_name, read_table
 from datamodules.loading.listing import NO_COLUMN, SPLIT_NAMES, Columns, LabelledFile, Listing
-from datamodules.loading.spellings import plain_label
+from datamodules.targets.registry import kind_of
+from datamodules.targets.spellings import is_missing, plain_label
 from encoders.errors import InputError, UsageError
 from encoders.reading.reader import is_music
 
@@ -29,7 +31,6 @@ _DATE = re.compile(
     rf"\d\d?(-|/|\. ?){_MONTH}\.?|{_MONTH}[-./]\d+|\d+[-./]\d+[-./]\d\d+( \d+:.*)?|0\d[-./]\d\d\.?"
     r"|\d\d?[^\x00-\x7f]{1,2} ?\d\d?[^\x00-\x7f]{1,2}"  # month and day in East Asia
 )
-_NO_VALUE = re.compile(r"|#(n/a|[a-z/0]+[!?])|n/a|nan|null|-|\?")
 
 
 def find_table(folder: Folder, columns: Columns) -> str | None:
@@ -69,11 +70,13 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     known = {file_column, *split_columns, *GROUP_COLUMNS, *SOURCE_COLUMNS, *FOLD_COLUMNS}
     label_column = _label_column(table, columns.label, known)
     labels = table.column(label_column)
+    target = columns.target or kind_of(labels, label_column)
+    has_several = target == "tags"
     # Folds belong to a split, so a new split gets new ones.
     is_new = columns.split or columns.group
     unused = [name for name in FOLD_COLUMNS if name not in (label_column, *split_columns)]
     folds = _optional(table, NO_COLUMN if is_new else None, unused)
-    files = _FileFinder([name for name in folder.names if is_music(name)])
+    files = FileFinder([name for name in folder.names if is_music(name)])
     labelled: dict[str, LabelledFile] = {}
     skipped, mentioned, skipped_labels = {}, set(), []
     rows = zip(
@@ -92,9 +95,9 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
                 f"{len(found)} files have this name" if found else "no such MIDI or MusicXML file"
             )
             skipped[written or f"line {line}"] = f"{cause} (line {line} of the table)"
-            if not _NO_VALUE.fullmatch(label.lower()):
+            if not is_missing(label):
                 skipped_labels.append(label)
-        elif _NO_VALUE.fullmatch(label.lower()):
+        elif is_missing(label) and (label or not has_several):
             skipped[found[0]] = f"it has no label (line {line} of the table)"
         elif split and split.lower() not in SPLIT_NAMES:
             raise InputError(
@@ -106,6 +109,10 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
                 found[0], label, SPLIT_NAMES.get(split.lower(), ""), group, source, fold
             )
             earlier = labelled.setdefault(listed.file, listed)
+            if has_several and earlier is not listed:  # a row for each tag
+                both = f"{earlier.label}|{label}" if earlier.label != label else label
+                earlier, listed = replace(earlier, label=both), replace(listed, label=both)
+                labelled[listed.file] = earlier
             if _meaning(earlier) != _meaning(listed):
                 raise InputError(f"line {line} lists {written} again with other values; remove one")
     if not labelled or len(labelled) < len(skipped):
@@ -118,7 +125,8 @@ def list_table(table: Table, folder: Folder, columns: Columns) -> Listing:
     skipped = {name: reason for name, reason in skipped.items() if name not in labelled}
     remark = f"The labels are the table's column {label_column}."
     in_order = [labelled[file] for file in sorted(labelled)]
-    return Listing(in_order, skipped | unlisted, (remark,), tuple(skipped_labels))
+    skipped |= unlisted
+    return Listing(in_order, skipped, (remark,), tuple(skipped_labels), {}, target, label_column)
 
 
 def _meaning(listed: LabelledFile) -> tuple[str, ...]:
@@ -172,7 +180,7 @@ def _names(table: Table) -> str:
     return ", ".join(filter(None, table.header))
 
 
-class _FileFinder:
+class FileFinder:
     """Matches a path as a table has it, in any case, with or without its folders and suffix."""
 
     def __init__(self, names: Collection[str]) -> None:

@@ -10,6 +10,9 @@ from scipy.cluster.hierarchy import DisjointSet
 from datamodules.corpus import SPLITS, Collection, Corpus, Track
 from datamodules.likeness.duplicates import SAME, among, near_duplicates
 from datamodules.splitting.folds import balanced_folds, folds_by_source
+from datamodules.splitting.usable import usable_tracks
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.target import Target
 from encoders.errors import InputError
 from encoders.text import counted
 
@@ -24,46 +27,42 @@ def split_collection(collection: Collection) -> Corpus:
     """A given split is kept. What it lacks, or all of it, is made from the training tracks."""
     tracks = list(collection.tracks)
     pairs = near_duplicates([track.notes for track in tracks])
-    clusters = _clusters(tracks, pairs)
+    kind = TARGETS[collection.target_kind]
+    clusters = _clusters(tracks, pairs, kind)
     given = {track.split for track in tracks} - {""}
     made = [split for split in SPLITS if split == "train" or split not in given]
     free = [n for n, track in enumerate(tracks) if track.split in ("", "train")]
     shares = [SHARES[split] for split in made]
-    chosen = _fold_numbers([tracks[n] for n in free], clusters[free], shares)
+    chosen = _fold_numbers([tracks[n] for n in free], clusters[free], kind, shares)
     for number, split in zip(free, chosen, strict=True):
         tracks[number] = replace(tracks[number], split=made[split])
 
-    too_small = _too_small(tracks, clusters, is_made=not given)
-    unread = sorted(collection.spellings.keys() - {track.label for track in tracks})
-    lost = dict.fromkeys(unread, "has no file that can be used") | too_small
-    kept = [n for n, track in enumerate(tracks) if track.label not in too_small]
-    if len({tracks[n].label for n in kept}) < 2:
-        reasons = "".join(f"{label} {reason}; " for label, reason in list(lost.items())[:3])
-        raise InputError(f"{reasons}a study needs two classes or more, with a few tracks each")
-    left_out = {t.name: f"its class {too_small[t.label]}" for t in tracks if t.label in too_small}
-    remarks = [f"The class {label} {why}, so it is left out." for label, why in lost.items()]
+    usable = usable_tracks(collection, tracks, clusters, is_made=not given)
+    tracks, kept, remarks = usable.tracks, usable.kept, usable.remarks
     if made != ["train"]:
         remarks.append(
             f"The {' and '.join(made[1:])} tracks were drawn{' from train' if given else ''} by "
-            "class, keeping groups and near-duplicates together."
+            f"{kind.kind}, keeping groups and near-duplicates together."
         )
-    folded = _with_folds([tracks[n] for n in kept], clusters[kept])
+    folded = _with_folds([tracks[n] for n in kept], clusters[kept], kind)
     return Corpus(
         collection.name,
         folded,
         collection.caveat,
-        collection.skipped | left_out,
+        collection.skipped | usable.left_out,
         (*collection.remarks, *remarks, *_fold_remarks(folded, [tracks[n] for n in kept])),
         collection.files_from_cache,
         collection.spellings,
-        lost,
+        collection.target_kind,
+        collection.label_name,
+        usable.lost,
         among(pairs, kept),
     )
 
 
 def with_folds_over_all(corpus: Corpus, count: int) -> Corpus:
     """With new folds by take, which hold the test tracks too."""
-    numbers = _fold_numbers(corpus.tracks, corpus.clusters, [1.0] * count)
+    numbers = _fold_numbers(corpus.tracks, corpus.clusters, type(corpus.target), [1.0] * count)
     if len(set(numbers)) < count:
         raise InputError(
             f"{corpus.name} has too few unrelated tracks for {count} folds; "
@@ -77,24 +76,25 @@ def with_folds_over_all(corpus: Corpus, count: int) -> Corpus:
     return replace(corpus, tracks=tuple(tracks), remarks=tuple(remarks), known_pairs=corpus.pairs)
 
 
-def with_clusters(tracks: Sequence[Track]) -> Sequence[Track]:
+def with_clusters(tracks: Sequence[Track], kind: type[Target]) -> Sequence[Track]:
     """For tracks that are scored without being split."""
     if all(track.cluster for track in tracks):
         return tracks
-    clusters = _clusters(tracks, near_duplicates([track.notes for track in tracks]))
+    clusters = _clusters(tracks, near_duplicates([track.notes for track in tracks]), kind)
     return [replace(track, cluster=str(n)) for track, n in zip(tracks, clusters, strict=True)]
 
 
-def _clusters(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
+def _clusters(tracks: Sequence[Track], pairs: np.ndarray, kind: type[Target]) -> np.ndarray:
     """A number for each track's group, joined by near-duplicates, in a seeded random order."""
     joined = DisjointSet(range(len(tracks)))
     first_of: dict[str, int] = {}
     for number, track in enumerate(tracks):
         if track.group:
             joined.merge(first_of.setdefault(track.group.casefold(), number), number)
-    class_size = Counter(track.label for track in tracks)
+    classes = [track.label if kind.is_exclusive else "" for track in tracks]
+    class_size = Counter(classes)
     for first, second, similarity in pairs.tolist():
-        room = LARGEST_SHARE_OF_CLASS * min(class_size[tracks[n].label] for n in (first, second))
+        room = LARGEST_SHARE_OF_CLASS * min(class_size[classes[n]] for n in (first, second))
         size = joined.subset_size(first) + joined.subset_size(second)
         if similarity == SAME or size <= max(room, 2):
             joined.merge(first, second)
@@ -102,39 +102,24 @@ def _clusters(tracks: Sequence[Track], pairs: np.ndarray) -> np.ndarray:
     return rank[[joined[number] for number in range(len(tracks))]]
 
 
-def _fold_numbers(tracks: Sequence[Track], clusters: np.ndarray, *shares: list[float]) -> list[int]:
-    labels = [track.label for track in tracks]
-    return balanced_folds(clusters.tolist(), labels, [1] * len(tracks), *shares)
+def _fold_numbers(
+    tracks: Sequence[Track], clusters: np.ndarray, kind: type[Target], *shares: list[float]
+) -> list[int]:
+    strata = kind.strata([track.label for track in tracks])
+    return balanced_folds(clusters.tolist(), strata, [1] * len(tracks), *shares)
 
 
-def _too_small(tracks: Sequence[Track], clusters: np.ndarray, is_made: bool) -> dict[str, str]:
-    """The classes that can't be both learnt and scored, with the reason."""
-    of_class, trained = defaultdict(set), {t.label for t in tracks if t.split == "train"}
-    for track, cluster in zip(tracks, clusters.tolist(), strict=True):
-        of_class[track.label].add(cluster)
-    reasons = {}
-    for label, own in sorted(of_class.items()):
-        if is_made and len(own) < len(SPLITS):
-            reasons[label] = (
-                f"is too small to score (it has {len(own)} of the {len(SPLITS)} unrelated tracks "
-                "or groups that a split needs)"
-            )
-        elif label not in trained:
-            reasons[label] = "has no track in the train split"
-    return reasons
-
-
-def _with_folds(tracks: list[Track], clusters: np.ndarray) -> tuple[Track, ...]:
+def _with_folds(tracks: list[Track], clusters: np.ndarray, kind: type[Target]) -> tuple[Track, ...]:
     """Given folds are kept, if every track outside the test split has one."""
     inside = [number for number, track in enumerate(tracks) if track.split != "test"]
     folded = [tracks[number] for number in inside]
     given = [track.folds.get("take") for track in folded]
     schemes: dict[str, Sequence[int | None]] = {
-        "take": _fold_numbers(folded, clusters[inside]) if None in given else given
+        "take": _fold_numbers(folded, clusters[inside], kind) if None in given else given
     }
     sources, labels = [t.source for t in folded], [t.label for t in folded]
     by_source = folds_by_source(sources, labels, clusters[inside].tolist())
-    if by_source and max(fold or 0 for fold in by_source) < MAX_SOURCES:
+    if kind.is_exclusive and by_source and max(fold or 0 for fold in by_source) < MAX_SOURCES:
         schemes["generator"] = by_source
     folds: dict[int, dict[str, int]] = defaultdict(dict)
     for scheme, numbers in schemes.items():

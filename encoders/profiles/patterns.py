@@ -191,6 +191,10 @@ def patterns(heard: Hearing, without: str = "") -> list[np.ndarray]:
     return kinds
 
 
+def family_of_each_kind() -> list[str]:
+    return [family.__name__ for family in FAMILIES for _ in _empty(family)]
+
+
 @cache
 def _empty(family: Callable[[Hearing], Kinds]) -> list[np.ndarray]:
     return [codes[:0] for codes in family(Hearing(Notes.of_one("pitched")))]

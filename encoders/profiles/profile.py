@@ -21,8 +21,13 @@ def _patterns(notes: Notes, without: str) -> Row:
     return Row.of_codes(patterns(Hearing(notes), without))
 
 
+def _vectors(notes: Notes, without: str) -> Row:
+    return Row(notes.vector.astype(np.float32))
+
+
 PROFILES: dict[str, Callable[[Notes, str], Row]] = {
     "statistics": _statistics,
     "patterns": _patterns,
+    "vectors": _vectors,
 }
 """Each takes the notes, and the name of a family to leave out."""

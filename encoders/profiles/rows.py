@@ -44,6 +44,12 @@ def scrambled(codes: np.ndarray) -> np.ndarray:
     return mixed
 
 
+def folded(columns: np.ndarray, values: np.ndarray, width: int) -> np.ndarray:
+    """A sparse row in few columns. Random signs keep its products with other rows, on average."""
+    mixed = scrambled(columns.astype(np.int64))
+    return np.bincount(mixed % width, np.where(mixed < 0, -values, values), width)
+
+
 def joint(*facts: np.ndarray) -> np.ndarray:
     """One code for each combination of facts."""
     codes = facts[0].astype(np.int64, copy=False)

@@ -5,6 +5,7 @@ grid of 8 per beat, which has no triplets. Structured shortens a rest to at most
 REMI has no metre tokens: a bar of any metre starts with a bar token, and so does its fifth beat.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,9 @@ import symusic
 from encoders.encoder import Encoded, Encoder, Spec
 from encoders.notes import Notes
 from encoders.pitches import DRUM_NAMES, EXACT, HIGHEST_KEY, LOWEST_KEY
-from encoders.settings import EncoderSettings, Instrument
+from encoders.representations.byte_pairs import BytePairs, learn_merges
+from encoders.representations.configured_tokens import configured_tokenizer, configured_tokens
+from encoders.settings import EncoderSettings
 
 # By column. In one stream with the keys, the drums need pitches of their own.
 _TOKEN_PITCHES = {
@@ -34,13 +37,34 @@ class Tokens(Encoder):
         super().__init__(settings)
         self.drums = settings.instrument == "drums"
         self._pitches = _TOKEN_PITCHES[settings.instrument].astype(np.int8)
-        self.tokenizer = _tokenizer(self.scheme, settings.token_grid, settings.instrument)
+        make = configured_tokenizer if settings.miditok else _tokenizer
+        self.tokenizer = make(self.scheme, settings.of_encoder())
+        self._merging: BytePairs | None = None
         self.spec = Spec(vocabulary=len(self.tokenizer))
         self.names = sorted(self.tokenizer.vocab, key=self.tokenizer.vocab.get)
         self._is_hit = np.array([name.startswith(_HIT_TOKENS) for name in self.names])
         self._is_time = np.array([name.startswith(_TIME_TOKENS) for name in self.names])
 
+    @property
+    def learns(self) -> bool:
+        return bool(self.settings.bpe)
+
+    def learn(self, tracks: Sequence[Notes]) -> dict[str, np.ndarray]:
+        plain = list(map(self._unmerged, tracks))
+        return {"merges": learn_merges(plain, len(self.tokenizer), self.settings.bpe)}
+
+    def use(self, learnt: dict[str, np.ndarray]) -> None:
+        super().use(learnt)
+        self._merging = BytePairs(learnt["merges"], len(self.tokenizer))
+        self.spec = Spec(vocabulary=self._merging.vocabulary)
+
     def encode(self, notes: Notes) -> Encoded:
+        plain = self._unmerged(notes)
+        return self._merging.merged(plain) if self._merging else plain
+
+    def _unmerged(self, notes: Notes) -> Encoded:
+        if self.settings.miditok:
+            return configured_tokens(self.tokenizer, notes)
         [sequence] = self.tokenizer.encode(self._score(notes))
         ids = np.array(sequence.ids, np.int32)
         hits = np.flatnonzero(self._is_hit[ids])
@@ -97,9 +121,10 @@ class Tsd(Tokens):
 
 
 @cache
-def _tokenizer(scheme: str, grid: int, instrument: Instrument) -> Any:
+def _tokenizer(scheme: str, settings: EncoderSettings) -> Any:
     import miditok  # slow to import, and only these encoders need it
 
+    grid, instrument = settings.token_grid, settings.instrument
     kit, drums = (min(DRUM_NAMES), max(DRUM_NAMES)), instrument == "drums"
     lowest, *_, highest = _TOKEN_PITCHES[instrument].tolist()
     config = miditok.TokenizerConfig(

@@ -16,9 +16,11 @@ def evaluation_as_text(result: Evaluation) -> str:
         for measure in MEASURES
         if (score := result.scores.get(measure.name))
     ]
+    heading = "\n".join(map(printable, [title, *result.remarks]))
+    if not result.confusion:
+        return f"{heading}\n\n{aligned(scores)}"
     rows = zip(result.classes, result.confusion, result.class_f1, strict=True)
     confusion = [["tracks of", *(f"as {name}" for name in result.classes), "F1"]] + [
         [name, *map(str, counts), "" if f1 is None else f"{f1:.3f}"] for name, counts, f1 in rows
     ]
-    heading = "\n".join(map(printable, [title, *result.remarks]))
     return "\n\n".join([heading, aligned(scores), aligned(confusion)])

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from encoders.profiles.rows import KIND_COLUMNS, Row
-from lightning_modules.models.ranks import quantiles, ranked, value_table
+from datamodules.targets.target import Target
+from encoders.profiles.rows import KIND_COLUMNS, Row, folded
+from lightning_modules.models.ranks import FOLDED_COLUMNS, quantiles, ranked, value_table
 from lightning_modules.models.ridge import fit_ridge
 
 EMPHASIS = 1.5  # 0 would weigh all kinds alike
@@ -25,28 +27,39 @@ class Linear:
     bias: np.ndarray
 
     @classmethod
-    def fit(cls, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray) -> Self:
+    def fit(
+        cls, target: Target, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray
+    ) -> Self:
         table = np.empty((0, 0)) if rows[0].kinds else quantiles(value_table(rows))
         matrix = _matrix(rows, table)
         occurrences = np.bincount(matrix.indices)
-        commonest = np.argsort(-occurrences, kind="stable")[: MOST_WEIGHTS // (labels.max() + 1)]
+        commonest = np.argsort(-occurrences, kind="stable")[: MOST_WEIGHTS // len(target.names)]
         columns = np.sort(commonest[occurrences[commonest] > 1])
         features = _unit_kinds(matrix, columns).tocsc()
-        target = _agreement(labels, clusters)
-        kernel, scale = np.zeros_like(target), np.zeros(len(columns))
+        agreement = _agreement(target.standard(labels), clusters)
+        kernel, scale = np.zeros_like(agreement), np.zeros(len(columns))
         starts = np.flatnonzero(np.diff(columns // KIND_COLUMNS, prepend=-1))
         for start, end in zip(starts, [*starts[1:], len(columns)], strict=False):
             own = _products(features[:, start:end])
-            scale[start:end] = weight = _weight(own, target)
+            scale[start:end] = weight = _weight(own, agreement)
             kernel += weight * own
         usual = kernel.trace() / len(labels) or 1
-        dual, bias = fit_ridge(kernel / usual, labels, clusters)
+        dual, bias = fit_ridge(target, kernel / usual, labels, clusters)
         weights = (features.T @ dual * scale[:, None] / usual).astype(np.float32)
         return cls(table, columns.astype(np.int32), weights, bias)
 
     def logits(self, rows: Sequence[Row]) -> np.ndarray:
         features = _unit_kinds(_matrix(rows, self.quantiles), self.columns)
         return features.astype(float) @ self.weights + self.bias
+
+    def vectors(self, rows: Sequence[Row]) -> np.ndarray:
+        features = _unit_kinds(_matrix(rows, self.quantiles), self.columns)
+        weighted = features.multiply(np.linalg.norm(self.weights, axis=1) ** 0.5).tocsr()
+        parts = pairwise(weighted.indptr)
+        columns = self.columns[weighted.indices]
+        return np.array(
+            [folded(columns[a:b], weighted.data[a:b], FOLDED_COLUMNS) for a, b in parts]
+        )
 
 
 def _matrix(rows: Sequence[Row], table: np.ndarray) -> sparse.csr_array:
@@ -76,10 +89,9 @@ def _products(features: sparse.csc_array) -> np.ndarray:
     return common @ common.T + (rare @ rare.T).T.toarray()
 
 
-def _agreement(labels: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-    """Positive for two rows of one class. Related rows are alike anyway, and count for nothing."""
-    targets = np.eye(labels.max() + 1)[labels]
-    targets -= targets.mean(0)
+def _agreement(truth: np.ndarray, clusters: np.ndarray) -> np.ndarray:
+    """Positive for like labels. Related rows are alike anyway, and count for nothing."""
+    targets = truth - truth.mean(0)
     agreement = targets @ targets.T * (clusters != clusters[:, None])
     means = agreement.mean(0)
     return (agreement - means - means[:, None] + means.mean()).astype(np.float32)

@@ -15,7 +15,10 @@ class Model(Protocol):
     def parameter_count(self) -> int: ...
 
     def predict(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
-        """(windows, classes) probabilities."""
+        """The target's outputs: a row of probabilities, or a value, for each window."""
+
+    def embed(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
+        """A vector for each window."""
 
     def arrays(self) -> Arrays:
         """All that it has learnt. Its class's `load` takes these."""
@@ -33,9 +36,9 @@ def unnested(arrays: Arrays) -> list[Arrays]:
     return [parts[number] for number in range(len(parts))]
 
 
-def track_means(windows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def track_means(windows: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A row for each track that has a window, in order."""
     _, track = np.unique(windows["track"], return_inverse=True)
-    sums = np.zeros((track.max() + 1, probabilities.shape[1]))
-    np.add.at(sums, track, probabilities)
+    sums = np.zeros((track.max() + 1, rows.shape[1]))
+    np.add.at(sums, track, rows)
     return sums / np.bincount(track)[:, None]

@@ -8,13 +8,16 @@ import numpy as np
 import torch
 
 from datamodules.batching.batches import EncodedTracks
+from datamodules.targets.target import Target
 from encoders.encoder import Encoder
 from encoders.notes import Notes
 from encoders.registry import make_encoder
-from lightning_modules.inference import predict_windows
+from lightning_modules.inference import embed_windows, predict_windows
 from lightning_modules.models.model import Arrays
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import RunSettings
+
+_LEARNT = "encoder/"
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,24 @@ class NetworkModel:
         return self.network.parameter_count
 
     def predict(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
-        encoded = EncodedTracks.encode(self.encoder, tracks, ["the track"] * len(tracks))
-        return predict_windows(self.network, encoded, windows)
+        return predict_windows(self.network, self._encoded(tracks), windows)
+
+    def embed(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
+        return embed_windows(self.network, self._encoded(tracks), windows)
 
     def arrays(self) -> Arrays:
-        return {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
+        weights = {name: own.cpu().numpy() for name, own in self.network.state_dict().items()}
+        return weights | {_LEARNT + name: own for name, own in self.encoder.learnt.items()}
 
     @classmethod
-    def load(cls, arrays: Arrays, settings: RunSettings, class_count: int) -> Self:
-        encoder = make_encoder(settings)
-        network = Network(encoder.spec, settings, class_count)
-        network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+    def load(cls, arrays: Arrays, settings: RunSettings, target: Target) -> Self:
+        learnt = {n.removeprefix(_LEARNT): a for n, a in arrays.items() if n.startswith(_LEARNT)}
+        encoder = make_encoder(settings, learnt)
+        network = Network(encoder.spec, settings, target)
+        network.load_state_dict(
+            {name: torch.tensor(a) for name, a in arrays.items() if not name.startswith(_LEARNT)}
+        )
         return cls(network.eval(), encoder)
+
+    def _encoded(self, tracks: Sequence[Notes]) -> EncodedTracks:
+        return EncodedTracks.encode(self.encoder, tracks, ["the track"] * len(tracks))

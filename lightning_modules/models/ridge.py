@@ -1,10 +1,11 @@
-"""Ridge regression on the classes, which the kernel and the linear model share.
+"""Ridge regression on the target, which the kernel and the linear model share.
 
 Leaving a cluster out has a closed form, so the penalty and the calibration cost no further fits.
 """
 
 import numpy as np
 
+from datamodules.targets.target import Target
 from lightning_modules.models.weighting import fit_weights
 
 PENALTIES = (0.03, 0.1, 0.3, 1, 3)
@@ -13,19 +14,21 @@ _USUAL_CALIBRATION = np.array([5.0, 0.5])
 
 
 def fit_ridge(
-    kernel: np.ndarray, labels: np.ndarray, clusters: np.ndarray
+    target: Target, kernel: np.ndarray, labels: np.ndarray, clusters: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """`dual` and `bias`: a new row's logits are `likeness @ dual + bias`.
 
     Its `likeness` is its kernel with each training row.
     """
-    shares = np.bincount(labels) / len(labels)
-    targets = np.eye(len(shares))[labels] - shares
+    truth = target.standard(labels)
+    shares = truth.mean(0)
+    targets, usual = truth - shares, target.link(shares, 0.5 / len(labels))
+    commonness = (shares if target.is_exclusive else targets.var(0)).clip(0.5 / len(labels))
     means = kernel.mean(0, dtype=float)
     centred = kernel - means - means[:, None] + means.mean()
     spread = max(centred.trace() / len(labels), 1e-6)
     strengths, vectors = np.linalg.eigh(centred / spread + 1)
-    projected, gain = vectors.T @ targets, (shares / shares.max()) ** -RARE_GAIN
+    projected, gain = vectors.T @ targets, (commonness / commonness.max()) ** -RARE_GAIN
     by_size, fits = _by_size(clusters), []
     for penalty in PENALTIES:
         inverse = 1 / (strengths.clip(0) + penalty)
@@ -33,12 +36,12 @@ def fit_ridge(
         for rows in by_size:
             own = vectors[rows]
             left_out[rows] -= np.linalg.solve(own * inverse @ own.swapaxes(1, 2), dual[rows])
-        terms = np.stack(np.broadcast_arrays(left_out * gain, np.log(shares)))
-        fits.append((*fit_weights(terms, labels, _USUAL_CALIBRATION, 0.01), dual))
+        terms = np.stack(np.broadcast_arrays(left_out * gain, usual))
+        fits.append((*fit_weights(target, terms, labels, _USUAL_CALIBRATION, 0.01), dual))
     (sharpness, trust), _, dual = min(fits, key=lambda fit: fit[1])
     dual = dual * sharpness * gain
     uncentred = (dual - dual.mean(0)) / spread
-    return uncentred, dual.sum(0) - means @ uncentred + trust * np.log(shares)
+    return uncentred, dual.sum(0) - means @ uncentred + trust * usual
 
 
 def _by_size(clusters: np.ndarray) -> list[np.ndarray]:

@@ -1,19 +1,20 @@
 """A model of rows: a kernel or linear model or trees, over a profile or any encoder's steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
 
 from datamodules.batching.window_rows import WindowRows
+from datamodules.targets.target import Target
 from encoders.notes import Notes
 from encoders.profiles.rows import Row
 from lightning_modules.models.kernel import Kernel
 from lightning_modules.models.linear import Linear
 from lightning_modules.models.model import Arrays, nested, unnested
+from lightning_modules.models.ranks import ranked
 from lightning_modules.models.trees import Trees
-from lightning_modules.models.weighting import softmax
 from lightning_modules.settings import RunSettings
 
 MOST_ROWS = 16_000
@@ -24,11 +25,19 @@ ROWS_AT_ONCE = 2000
 class Learner(Protocol):
     """A dataclass of arrays, which are saved by their names."""
 
+    @property
+    def quantiles(self) -> np.ndarray: ...
+
     @classmethod
-    def fit(cls, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray) -> Self:
-        """There are two classes or more, numbered without a gap."""
+    def fit(
+        cls, target: Target, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray
+    ) -> Self:
+        """Of classes there are two or more, and each has a row."""
 
     def logits(self, rows: Sequence[Row]) -> np.ndarray: ...
+
+    def vectors(self, rows: Sequence[Row]) -> np.ndarray:
+        """The rows, with each column weighted by its use to the model."""
 
 
 LEARNERS: dict[str, type[Learner]] = {"kernel": Kernel, "linear": Linear, "trees": Trees}
@@ -44,9 +53,9 @@ def most_rows(tracks: int) -> int:
 @dataclass(frozen=True)
 class RowModel:
     settings: RunSettings
-    class_count: int
+    target: Target
     parts: tuple[tuple[np.ndarray, Learner | None], ...]
-    """The classes that each part has seen, and its learner if they are several."""
+    """The target's names that each part has seen, and its learner unless that is one class."""
 
     @classmethod
     def fit(
@@ -55,45 +64,68 @@ class RowModel:
         labels: np.ndarray,
         clusters: np.ndarray,
         settings: RunSettings,
-        class_count: int,
+        target: Target,
     ) -> Self:
         count, parts = -(-len(rows) // PART_ROWS[settings.model]), []
-        by_class = np.lexsort((clusters, labels))
+        by_class = np.lexsort((clusters, target.classes_of(labels)))
         for own in (np.sort(by_class[part::count]) for part in range(count)):
-            classes, numbers = np.unique(labels[own], return_inverse=True)
+            columns, own_labels = target.restricted(labels[own])
             learner = None
-            if len(classes) > 1:
+            if _has_choice(target, columns):
                 learner = LEARNERS[settings.model].fit(
-                    [rows[n] for n in own], numbers, clusters[own]
+                    _among(target, columns), [rows[n] for n in own], own_labels, clusters[own]
                 )
-            parts.append((classes, learner))
-        return cls(settings, class_count, tuple(parts))
+            parts.append((columns, learner))
+        return cls(settings, target, tuple(parts))
 
     @property
     def parameter_count(self) -> int:
         return sum(array.size for array in self.arrays().values())
 
     def predict(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
-        rows = WindowRows(tracks, ["the track"] * len(tracks), self.settings, self.settings.tempo)
-        return self.predict_rows(rows.of(windows))
+        return self.predict_rows(self.rows(tracks, windows))
+
+    def embed(self, tracks: Sequence[Notes], windows: np.ndarray) -> np.ndarray:
+        rows, learner = self.rows(tracks, windows), self.parts[0][1]
+        return learner.vectors(rows) if learner else np.ones((len(rows), 1))
+
+    def rows(self, tracks: Sequence[Notes], windows: np.ndarray) -> list[Row]:
+        names = ["the track"] * len(tracks)
+        return WindowRows(tracks, names, self.settings, self.settings.tempo).of(windows)
 
     def predict_rows(self, rows: Sequence[Row]) -> np.ndarray:
-        probabilities = np.zeros((len(rows), self.class_count))
+        outputs = np.zeros((len(rows), len(self.target.names)))
         for start in range(0, len(rows), ROWS_AT_ONCE):
             own = slice(start, start + ROWS_AT_ONCE)
-            for classes, learner in self.parts:
-                probabilities[own, classes] += softmax(learner.logits(rows[own])) if learner else 1
-        return probabilities / len(self.parts)
+            for columns, learner in self.parts:
+                outputs[own, columns] += (
+                    self.target.outputs(learner.logits(rows[own])) if learner else 1
+                )
+        return outputs / len(self.parts)
+
+    def standing(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each column, these rows' mean rank among the training rows, and the usual value."""
+        scale = next(learner.quantiles for _, learner in self.parts if learner)
+        return ranked(values, scale).mean(0), np.median(scale, 1)
 
     def arrays(self) -> Arrays:
         return nested([{"classes": c} | (vars(own) if own else {}) for c, own in self.parts])
 
     @classmethod
-    def load(cls, arrays: Arrays, settings: RunSettings, class_count: int) -> Self:
+    def load(cls, arrays: Arrays, settings: RunSettings, target: Target) -> Self:
         parts = []
         for part in unnested(arrays):
-            classes = part.pop("classes")
-            parts.append((classes, LEARNERS[settings.model](**part) if len(classes) > 1 else None))
+            columns = part.pop("classes")
+            learner = LEARNERS[settings.model](**part) if _has_choice(target, columns) else None
+            parts.append((columns, learner))
         if not parts:
             raise ValueError("the model is empty")
-        return cls(settings, class_count, tuple(parts))
+        return cls(settings, target, tuple(parts))
+
+
+def _has_choice(target: Target, columns: np.ndarray) -> bool:
+    return len(columns) > 1 or not target.is_exclusive
+
+
+def _among(target: Target, columns: np.ndarray) -> Target:
+    return replace(target, names=tuple(target.names[column] for column in columns))

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from datamodules.targets.target import Target
 from encoders.profiles.rows import Row
 from lightning_modules.models.ranks import quantiles, ranked, value_table
-from lightning_modules.models.weighting import softmax
 
 ROUNDS = 180
 RATE = 0.1
@@ -31,27 +31,31 @@ class Trees:
     leaves: np.ndarray
 
     @classmethod
-    def fit(cls, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray) -> Self:
+    def fit(
+        cls, target: Target, rows: Sequence[Row], labels: np.ndarray, clusters: np.ndarray
+    ) -> Self:
         from sklearn.tree import ExtraTreeRegressor  # slow to import
 
         values = value_table(rows)
-        table, counts = quantiles(values), np.bincount(labels)
+        table, classes = quantiles(values), target.classes_of(labels)
         ranks = np.asfortranarray(ranked(values, table))
-        weights = counts[labels] ** -CLASS_BALANCE
+        weights = np.bincount(classes)[classes] ** -CLASS_BALANCE
         weights /= weights.mean()
-        truth, logits = np.eye(len(counts))[labels], np.zeros((len(labels), len(counts)))
+        truth = target.standard(labels)
+        start = target.link(truth.mean(0), 0.5 / len(labels)) * (not target.is_exclusive)
+        logits = np.tile(start, (len(labels), 1))
         shape = (ROUNDS, _NODES)
         column, threshold = np.zeros(shape, np.int32), np.zeros(shape)
         children = np.zeros((*shape, 2), np.int32)
-        leaves = np.zeros((*shape, len(counts)), np.float32)
+        leaves = np.zeros((*shape, len(start)), np.float32)
         for n in range(ROUNDS):
-            chances = softmax(logits)
+            chances = target.expected(logits)
             grown = ExtraTreeRegressor(
                 max_leaf_nodes=LEAVES, max_features=FEATURE_SHARE, random_state=n
             ).fit(ranks, truth - chances, weights, check_input=False)
             leaf, tree = grown.apply(ranks, check_input=False), grown.tree_
             in_leaf = (leaf == np.arange(_NODES)[:, None]) * weights
-            curvature = in_leaf @ (chances * (1 - chances)) + LEAF_PENALTY
+            curvature = in_leaf @ target.curvature(chances) + LEAF_PENALTY
             leaves[n] = RATE * in_leaf @ (truth - chances) / curvature
             logits += leaves[n, leaf]
             nodes, below = (
@@ -60,6 +64,7 @@ class Trees:
             )
             column[n, nodes], threshold[n, nodes] = tree.feature.clip(0), tree.threshold
             children[n, nodes] = np.where(below < 0, nodes[:, None], below)
+        leaves[0] += start
         return cls(table, column, threshold, children, leaves)
 
     def logits(self, rows: Sequence[Row]) -> np.ndarray:
@@ -71,3 +76,8 @@ class Trees:
             )
             node = self.children[trees, node, above.astype(int)]
         return sum((self.leaves[n, node[:, n]] for n in trees), np.zeros((len(rows), 1)))
+
+    def vectors(self, rows: Sequence[Row]) -> np.ndarray:
+        is_split = self.children[..., 0] != self.children[..., 1]
+        uses = np.bincount(self.column[is_split], minlength=len(self.quantiles))
+        return ranked(value_table(rows), self.quantiles) * np.sqrt(uses)

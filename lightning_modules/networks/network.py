@@ -1,15 +1,20 @@
-"""A whole network: bodies that read a window, each with the head that names its class."""
+"""A whole network: bodies that read a window, each with the head that gives its logits."""
+
+from collections.abc import Callable
+from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from datamodules.batching.batches import Batch
+from datamodules.targets.target import Target
 from encoders.encoder import Spec
 from lightning_modules.networks.convolution import Convolution
 from lightning_modules.networks.inputs import scaled_tempo
 from lightning_modules.networks.recurrent import BiLstm, Gru, MultiplicativeLstm, Recurrent
 from lightning_modules.networks.transformer import Transformer
+from lightning_modules.plugins import ADDED
 from lightning_modules.settings import NetworkSettings
 
 BODIES: dict[str, type[Transformer | Recurrent | Convolution]] = {
@@ -22,6 +27,15 @@ BODIES: dict[str, type[Transformer | Recurrent | Convolution]] = {
 DENSE_WIDTH = 32
 
 
+def body_class(name: str) -> Any:
+    return BODIES.get(name) or ADDED["network"][name]
+
+
+def bucket_size_of(name: str) -> Callable[[int, float], int]:
+    """A plug-in that does not say gets its whole batch padded together."""
+    return getattr(body_class(name), "bucket_size", Recurrent.bucket_size)
+
+
 class Member(nn.Module):
     """The head appends the tempo, normalises, and applies dropout and one linear layer.
 
@@ -30,12 +44,13 @@ class Member(nn.Module):
     The melody paper's dense head has no norm, two layers, and for two classes a single score.
     """
 
-    def __init__(self, spec: Spec, settings: NetworkSettings, class_count: int) -> None:
+    def __init__(self, spec: Spec, settings: NetworkSettings, target: Target) -> None:
         super().__init__()
-        self.body = BODIES[settings.network](spec, settings)
+        class_count = len(target.names)
+        self.body = body_class(settings.network)(spec, settings)
         self.head = settings.head
         self.sees_tempo = settings.tempo
-        self.has_one_score = self.head == "dense" and class_count == 2
+        self.has_one_score = self.head == "dense" and target.is_exclusive and class_count == 2
         width = self.body.output_width + self.sees_tempo
         norms = {"stable": nn.LayerNorm, "paper": nn.BatchNorm1d, "dense": nn.Identity}
         self.norm = norms[self.head](width)
@@ -59,11 +74,11 @@ class Network(nn.Module):
 
     temperature: Tensor
 
-    def __init__(self, spec: Spec, settings: NetworkSettings, class_count: int) -> None:
+    def __init__(self, spec: Spec, settings: NetworkSettings, target: Target) -> None:
         super().__init__()
-        self.class_count = class_count
-        self.bucket_size = BODIES[settings.network].bucket_size
-        members = (Member(spec, settings, class_count) for _ in range(settings.members))
+        self.target = target
+        self.bucket_size = bucket_size_of(settings.network)
+        members = (Member(spec, settings, target) for _ in range(settings.members))
         self.members = nn.ModuleList(members)
         self.register_buffer("temperature", torch.ones(()))
 
@@ -75,5 +90,9 @@ class Network(nn.Module):
         return torch.stack([member(batch) for member in self.members])
 
     def forward(self, batch: Batch) -> Tensor:  # -> (windows, classes), in the batch's order
-        """Logits whose softmax is the members' mean probability, calibrated by the temperature."""
-        return self.member_logits(batch).log_softmax(2).logsumexp(0) / self.temperature
+        """The ensemble's logits, calibrated by the temperature."""
+        return self.target.of_members(self.member_logits(batch)) / self.temperature
+
+    def vectors(self, batch: Batch) -> Tensor:  # -> (windows, members * output_width)
+        """What the heads read, but for the tempo."""
+        return torch.cat([member.get_submodule("body")(batch) for member in self.members], 1)

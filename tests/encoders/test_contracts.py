@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from support import notes_at, random_notes
+from support import classes, notes_at, random_notes
 
 from datamodules.augmentation.changes import augment
 from datamodules.augmentation.excerpts import ExcerptSource
@@ -134,7 +134,7 @@ def test_a_prediction_depends_neither_on_its_batch_nor_on_saving(
     settings = RunSettings(encoder=encoder, network=network, width=8, layers=2, bars=2, **choices)
     tracks, windows = encoded(encoder, TRACKS[instrument]), cut_windows(TRACKS[instrument], 2)
     torch.manual_seed(0)
-    model = Network(tracks.encoder.spec, settings, 3)
+    model = Network(tracks.encoder.spec, settings, classes(3))
     if head == "paper":  # gives batch norm statistics to keep
         model.members[0].norm.momentum = 0.99
         model(tracks.batch(windows, 8))

@@ -87,7 +87,7 @@ def test_trials_are_scored_by_track_on_folds_and_open_in_optuna(study, demo):
         assert len(trial.intermediate_values) == len(demo.folds("take")) > 1
         scored = StoredRuns(stores).predictions(trial.user_attrs["run_id"]).by_track()
         assert set(scored.track) == {track.name for track in demo.tracks if track.split != "test"}
-        f1 = f1_score(scored.label, scored.probabilities.argmax(1), average="macro")
+        f1 = f1_score(scored.label, scored.outputs.argmax(1), average="macro")
         assert trial.value == pytest.approx(f1)
     best = max(range(2), key=lambda number: trials[number]["cv_track_f1"])
     assert trials[best]["choice"].items() <= results["results"][0]["settings"].items()
@@ -110,7 +110,7 @@ def test_the_saved_model_gives_the_probabilities_that_were_scored(study, demo):
     model = SavedModel.load(entry["model"])
     for track in demo.tracks:
         if track.split != "train":
-            expected = scored.probabilities[scored.track == track.name]
+            expected = scored.outputs[scored.track == track.name]
             np.testing.assert_allclose(model.predict_windows([track.notes])[1], expected, atol=1e-5)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
+from datamodules.targets.scores import macro_f1
 from datamodules.window_datamodule import WindowDataModule
 from lightning_modules.classifier import Classifier
-from lightning_modules.f1 import macro_f1
 from lightning_modules.fit import DivergedError, fit
 from lightning_modules.inference import predict_windows
 from lightning_modules.networks.network import Network
@@ -19,7 +19,7 @@ def train(corpus, **changes):
     settings = RunSettings(**{"width": 16, "layers": 1, "batch_size": 32} | changes)
     data = WindowDataModule(corpus, settings)
     torch.manual_seed(0)
-    network = Network(data.spec, settings, len(corpus.classes))
+    network = Network(data.spec, settings, corpus.target)
     return fit(network, data, settings), network, data
 
 
@@ -52,7 +52,7 @@ def test_it_ends_on_the_checkpoint_that_is_asked_for_by_the_f1_that_scores_it(de
     # With every validation track called funk, learning the true styles makes the score fall.
     tracks = (replace(t, label="funk") if t.split == "validation" else t for t in demo.tracks)
     checks, *trained = train(replace(demo, tracks=tuple(tracks)), keep=keep, **LEARNING)
-    scores = {"best": max(c.validation_f1 for c in checks), "last": checks[-1].validation_f1}
+    scores = {"best": max(c.validation_score for c in checks), "last": checks[-1].validation_score}
     assert scores["best"] > scores["last"] + 0.02
     assert validation_f1(*trained) == pytest.approx(scores[keep], abs=1e-6)
 

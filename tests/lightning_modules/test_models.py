@@ -2,18 +2,16 @@
 
 import numpy as np
 import pytest
-from support import notes_at, random_notes, tune_of
+from support import classes, notes_at, random_notes, tune_of
 
 from datamodules.batching.window_rows import WindowRows
 from datamodules.windows import scored_windows, whole_tracks
-from encoders.profiles.profile import PROFILES
 from encoders.profiles.rows import Row
 from encoders.registry import ENCODERS
 from lightning_modules.models import row_model
 from lightning_modules.models.blend import Blend, blended, choose_weights
 from lightning_modules.models.ranks import quantiles, ranked
 from lightning_modules.models.row_model import LEARNERS, RowModel
-from lightning_modules.models.weighting import softmax
 from lightning_modules.saved_model import Description, SavedModel
 from lightning_modules.settings import RunSettings
 
@@ -24,14 +22,15 @@ def tune(seed):
     return tune_of(pitches, beats=[1, 0.5][seed % 2])
 
 
+PROFILES = ("statistics", "patterns")
 TUNES, LABELS = [tune(seed) for seed in range(20)], np.arange(20) % 2
 
 
-def fitted(tracks=TUNES[:14], labels=LABELS, classes=2, **choices):
+def fitted(tracks=TUNES[:14], labels=LABELS, count=2, **choices):
     settings = RunSettings(instrument="pitched", **{"window": "track"} | choices)
     windows = scored_windows(tracks, settings)
     rows = WindowRows(tracks, [""] * len(tracks), settings, settings.tempo).of(windows)
-    return RowModel.fit(rows, labels[windows["track"]], windows["track"], settings, classes)
+    return RowModel.fit(rows, labels[windows["track"]], windows["track"], settings, classes(count))
 
 
 def saved_again(model, settings, path, members=()):
@@ -43,7 +42,7 @@ def saved_again(model, settings, path, members=()):
 def of_values(values, labels, kind):
     settings = RunSettings(model=kind)
     rows = list(map(Row.of_values, values))
-    return RowModel.fit(rows, labels, np.arange(len(rows)), settings, labels.max() + 1)
+    return RowModel.fit(rows, labels, np.arange(len(rows)), settings, classes(labels.max() + 1))
 
 
 PAIRS = [(e, kind) for e in (*PROFILES, "remi", "lrt_tbpe") for kind in LEARNERS]
@@ -94,7 +93,7 @@ def test_two_hundred_classes_are_learnt(kind):
 def test_many_rows_make_a_committee_whose_parts_have_every_class(monkeypatch, tmp_path):
     monkeypatch.setitem(row_model.PART_ROWS, "kernel", 5)
     model = fitted(encoder="statistics", model="kernel")
-    assert [classes.tolist() for classes, _ in model.parts] == [[0, 1]] * 3
+    assert [seen.tolist() for seen, _ in model.parts] == [[0, 1]] * 3
     answers = saved_again(model, model.settings, tmp_path).predict_windows(TUNES[14:])[1]
     assert answers.argmax(1).tolist() == LABELS[14:].tolist()
 
@@ -116,11 +115,11 @@ def test_ties_share_a_rank_and_a_gap_is_in_the_middle():
 
 
 def test_a_blend_multiplies_its_members_answers(tmp_path):
-    assert blended(np.array([[[0.8, 0.2]], [[0.6, 0.4]]]), np.array([1, 2]))[0] == pytest.approx(
-        [0.9, 0.1]
-    )
+    assert blended(classes(2), np.array([[[0.8, 0.2]], [[0.6, 0.4]]]), np.array([1, 2]))[
+        0
+    ] == pytest.approx([0.9, 0.1])
     members = fitted(encoder="patterns", model="linear"), fitted(model="trees", window="bars")
-    blend = Blend(members, tuple(own.settings for own in members), np.array([0.1, 0.3]))
+    blend = Blend(members, tuple(own.settings for own in members), np.array([0.1, 0.3]), classes(2))
     about = RunSettings(model="blend", window="track", instrument="pitched")
     [answer] = saved_again(blend, about, tmp_path, blend.settings).predict_windows(TUNES[14:15])[1]
     each = [m.predict(TUNES[14:15], scored_windows(TUNES[14:15], m.settings)) for m in members]
@@ -132,11 +131,11 @@ def test_a_member_joins_a_blend_only_if_it_knows_something_new():
     random, labels = np.random.default_rng(0), np.arange(600) % 3
 
     def member(skill):
-        return softmax(skill * np.eye(3)[labels] + random.normal(size=(600, 3)))
+        return classes(3).outputs(skill * np.eye(3)[labels] + random.normal(size=(600, 3)))
 
     answers = np.array([member(1), member(1), *(member(0) for _ in range(8)), member(2)])
     answers[2] = answers[0]
-    weights = choose_weights(answers, labels, np.arange(600), founders=2, most=4)
+    weights = choose_weights(classes(3), answers, labels, np.arange(600), founders=2, most=4)
     assert np.flatnonzero(weights).tolist() == [0, 1, 10]
     assert weights[10] > weights[0]
-    assert not choose_weights(answers, labels, np.arange(600), founders=2, most=2)[10]
+    assert not choose_weights(classes(3), answers, labels, np.arange(600), founders=2, most=2)[10]

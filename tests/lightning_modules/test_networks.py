@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from support import random_notes
+from support import classes, random_notes
 from torch import nn
 
 from datamodules.batching.batches import EncodedTracks
@@ -27,7 +27,7 @@ def build(**changes):
     torch.manual_seed(0)
     encoder = make_encoder(settings)
     batch = EncodedTracks.encode(encoder, TRACKS, "abcd").batch(cut_windows(TRACKS, 2), 7)
-    return Network(encoder.spec, settings, 4).eval(), batch
+    return Network(encoder.spec, settings, classes(4)).eval(), batch
 
 
 def windows_of(batch):
@@ -118,7 +118,7 @@ def test_the_melody_papers_network_has_the_size_of_its_parts():
     settings = load_study("melody_resolution").settings.model_copy(update={"network": "lstm"})
     embedding, direction = 278 * 128, 4 * 64 * (128 + 64 + 2)
     expected = embedding + 2 * direction + (128 + 1) * 32 + (32 + 1)
-    assert Network(make_encoder(settings).spec, settings, 2).parameter_count == expected
+    assert Network(make_encoder(settings).spec, settings, classes(2)).parameter_count == expected
 
 
 def test_an_ensemble_averages_its_members_probabilities():
@@ -132,7 +132,9 @@ def test_the_temperature_undoes_overconfidence():
     # Right nine times in ten, at odds of 81 to 1 where 9 to 1 is due.
     labels = np.array([0] * 9 + [1])
     probabilities = np.tile([81 / 82, 1 / 82], (10, 1))
-    assert fit_temperature(probabilities, labels, np.arange(10)) == pytest.approx(2, abs=0.03)
+    assert fit_temperature(classes(2), probabilities, labels, np.arange(10)) == pytest.approx(
+        2, abs=0.03
+    )
 
 
 def test_bfloat16_attention_gives_the_float32_gradient():

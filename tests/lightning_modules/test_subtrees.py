@@ -1,6 +1,6 @@
 import pytest
 import torch
-from support import notes_at, random_notes
+from support import classes, notes_at, random_notes
 
 from datamodules.batching.batches import EncodedTracks
 from datamodules.windows import cut_windows
@@ -15,7 +15,11 @@ def build(tracks, **changes):
     settings = RunSettings(**TREES | changes)
     torch.manual_seed(0)
     encoded = EncodedTracks.encode(make_encoder(settings), tracks, ["track"] * len(tracks))
-    return Network(encoded.encoder.spec, settings, 4).eval(), encoded, cut_windows(tracks, 2)
+    return (
+        Network(encoded.encoder.spec, settings, classes(4)).eval(),
+        encoded,
+        cut_windows(tracks, 2),
+    )
 
 
 @pytest.mark.parametrize(("level", "steps"), [(1, 2), (2, 4), (3, 7), (9, 11)])

@@ -7,8 +7,8 @@ from lightning_modules.settings import RunSettings
 from tune.definition.schema import Study, changed, combinations
 
 SIZES = {"layers", "width", "feedforward"}
-MAJORITY = "majority class"
-YARDSTICKS = ("boosted trees", MAJORITY)
+TREES = "boosted trees"
+"""One yardstick. The other is the target's plainest guess."""
 _IN_TITLE = ("encoder", "network", "model")
 
 SweepAxis = Literal["data_fraction", "parameters"]
@@ -42,7 +42,7 @@ class Yardstick(StudyModel):
 
 
 def sweep_axis(study: Study) -> SweepAxis | None:
-    """What F1 is plotted against. None where the models are not points along a curve."""
+    """What a score is plotted against. None where the models are not points along a curve."""
     if study.finalists or study.is_contest:
         return None
     swept = {name for grid in study.grids for name, values in grid.items() if len(values) > 1}
@@ -108,7 +108,7 @@ def yardsticks(study: Study, models: list[StudyModel]) -> list[Yardstick]:
             kind,
         )
         for kind in dict.fromkeys(kinds)
-        for title in (YARDSTICKS if study.yardsticks else ())
+        for title in ((TREES, study.target.guess_name) if study.yardsticks else ())
     ]
 
 

@@ -10,6 +10,8 @@ from pydantic import Field, model_validator
 
 from datamodules.loading.listing import Columns
 from datamodules.splitting.folds import FOLD_COUNT
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.target import Target
 from encoders.settings import Settings
 from lightning_modules.settings import RunSettings
 from tune.definition.space import Searched, Value, Values, landmarks
@@ -45,12 +47,16 @@ class Study(Settings):
     columns: Columns = Columns()
     drum_map: str = ""
     keep_bars: bool = False
+    vectors: str = ""
+    """The file with the user's own vector for each track."""
+    tries_plugins: bool = False
+    """Whether the encoders and networks of plug-ins join `models`."""
     other_styles: bool = False
     """On Groove, also train on its other styles, as the class `other`. They are never scored."""
     settings: RunSettings = RunSettings()
     seeds: int = Field(5, ge=1, le=1000)
 
-    models: list[dict[str, Value | Values]] = Field(default_factory=list)
+    models: list[dict[str, Value | Values | dict[Any, Any]]] = Field(default_factory=list)
     """Changes to `settings`, one set per model. A list of values is swept."""
     sweep: Choices = Field(default_factory=dict)
     """Values that every model is trained with, in all combinations."""
@@ -124,7 +130,7 @@ class Study(Settings):
         return {name: landmarks(name, values) for name, values in self.search.items()}
 
     @property
-    def grids(self) -> list[Choices]:
+    def grids(self) -> list[dict[str, list[Any]]]:
         """For each of `models`, the values that each changed setting takes."""
         return [
             self.sweep
@@ -145,6 +151,11 @@ class Study(Settings):
     def suited(self) -> list[str]:
         """For each of `models`, the only kind of music that it is tried on, if any."""
         return [str(model.get("suits") or "") for model in self.models or [{}]]
+
+    @property
+    def target(self) -> type[Target]:
+        """Once the study is adapted to its corpus."""
+        return TARGETS[self.columns.target or "class"]
 
     @property
     def is_contest(self) -> bool:
@@ -190,6 +201,8 @@ class Study(Settings):
             "claims",
             "columns",
             "drum_map",
+            "vectors",
+            "tries_plugins",
         }
         if self.is_contest:  # its runs don't depend on each other, so a larger budget extends it
             extensible |= {"models", "sweep", "minutes"}

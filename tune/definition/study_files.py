@@ -3,8 +3,9 @@
 import difflib
 import reprlib
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
@@ -14,7 +15,8 @@ from encoders.errors import UsageError, naming
 from encoders.registry import ENCODERS
 from encoders.trees.grammar import load_grammar
 from encoders.trees.grammar_file import read_grammar
-from lightning_modules.settings import NetworkName, RunSettings
+from lightning_modules.plugins import load_installed, network_names
+from lightning_modules.settings import RunSettings
 from tune.definition.models import study_models, yardsticks
 from tune.definition.schema import SHARED_SETTINGS, Study
 
@@ -39,6 +41,7 @@ def load_study(
 
     `changes` are the same as keys and values, where None changes nothing.
     """
+    load_installed()
     fields = _read(name)
     if fields.get("claims"):  # as written: an assignment may rightly take a claim's model away
         _check_claims(_validate(name, fields))
@@ -57,6 +60,7 @@ def load_study(
 
 def load_settings(changes: Mapping[str, Any]) -> RunSettings:
     """The default settings with these changes, checked as a study's are."""
+    load_installed()
     fields = {"name": "settings", "settings": dict(changes)}
     _embed_grammar(fields)
     return _validate("settings", fields).settings
@@ -91,8 +95,9 @@ def _read(name: str, depth: int = 0) -> dict[str, Any]:
     path = Path(name).expanduser()
     if path.suffix.lower() not in _SUFFIXES:
         known = built_in_studies()
-        encoder, _, network = name.lower().rpartition("_")
-        if name.lower() not in known and encoder in ENCODERS and network in get_args(NetworkName):
+        pairs = {"_".join(pair): pair for pair in product(ENCODERS, network_names())}
+        if name.lower() not in known and name.lower() in pairs:
+            encoder, network = pairs[name.lower()]
             fields = _read("lrt_lstm")
             if network == "transformer":
                 fields["settings"] = _read("paper_transformer")["settings"]
@@ -116,6 +121,8 @@ def _read(name: str, depth: int = 0) -> dict[str, Any]:
             raise UsageError("a study file holds `name: value` lines; see docs/studies.md")
     if isinstance(settings := fields.get("settings"), dict) and settings.get("grammar"):
         settings["grammar"] = path.parent / Path(str(settings["grammar"])).expanduser()
+    if isinstance(fields.get("vectors"), str) and fields["vectors"]:
+        fields["vectors"] = str(path.parent / Path(fields["vectors"]).expanduser())
     with naming(name):
         return {"name": path.stem} | _extended(fields, path.parent, depth)
 
@@ -140,6 +147,7 @@ def _extended(fields: dict[str, Any], folder: Path, depth: int) -> dict[str, Any
         base["trials"] = trials
     if settings.keys() & {"encoder", "network"} or fields.keys() & {"models", "sweep"}:
         base.pop("claims", None)  # they name models that are gone
+        base.pop("tries_plugins", None)
     fields = base | fields | {"settings": _section(base, "settings") | settings}
 
     models = fields.get("models")
@@ -188,12 +196,16 @@ def _split(assignment: str) -> tuple[str, Any]:
 
 def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
     section, dot, setting = key.partition(".")
-    if dot:
+    if dot and section == "miditok":
+        _assign(fields, section, _section(_section(fields, "settings"), section) | {setting: value})
+    elif dot:
         _section(fields, section)[setting] = value
         if section == "sweep":
             _remove_from_models(fields, setting)
     elif key == "extend":
         raise UsageError("extend belongs in a study file; name the other study with --study")
+    elif key == "target":
+        _section(fields, "columns")[key] = value
     elif key in Study.model_fields:
         fields[key] = value
     else:
@@ -204,6 +216,8 @@ def _assign(fields: dict[str, Any], key: str, value: Any) -> None:
         search = _section(fields, "search")
         if search.pop(key, None) and not search:
             fields["trials"] = 0
+        if key in ("encoder", "network", "model"):
+            fields.pop("tries_plugins", None)
         if key == "steps":
             fields.pop("trial_steps", None)
             fields.pop("minutes", None)

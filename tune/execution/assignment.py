@@ -18,6 +18,7 @@ class Assignment:
     parent_id: str
     command_id: str
     code: str
+    plugins: tuple[str, ...] = ()
 
     def plan(self, ledger: Ledger) -> Plan:
         schemes = dict.fromkeys(self.study.folds)

@@ -24,6 +24,7 @@ def blend_runs(
         tuple(member.fitted for member in members),
         tuple(member.settings for member in members),
         weights[weights > 0],
+        corpus.target,
     )
     return blend, predictions, kept
 
@@ -35,18 +36,20 @@ def cross_fit(
 
     The test split is predicted with the weights from all folds, which are returned too.
     """
-    by_track = [own.by_track() for own in of_runs]
-    tracks, answers = by_track[0], np.array([own.probabilities for own in by_track])
+    target, by_track = corpus.target, [own.by_track() for own in of_runs]
+    tracks, answers = by_track[0], np.array([own.outputs for own in by_track])
     fold_of = {track.name: track.folds.get("take", -1) for track in corpus.tracks}
     folds, held_out = np.array([fold_of[name] for name in tracks.track]), tracks.split == HELD_OUT
     clusters = np.unique(tracks.cluster, return_inverse=True)[1]
 
     def weights_from(own: np.ndarray) -> np.ndarray:
-        return choose_weights(answers[:, own], tracks.label[own], clusters[own], founders, most)
+        return choose_weights(
+            target, answers[:, own], tracks.label[own], clusters[own], founders, most
+        )
 
     weights = weights_from(held_out)
-    probabilities = blended(answers, weights)
+    outputs = blended(target, answers, weights)
     for fold in np.unique(folds[held_out]):
         own = held_out & (folds == fold)
-        probabilities[own] = blended(answers[:, own], weights_from(held_out & ~own))
-    return replace(tracks, probabilities=probabilities), weights
+        outputs[own] = blended(target, answers[:, own], weights_from(held_out & ~own))
+    return replace(tracks, outputs=outputs), weights

@@ -30,8 +30,9 @@ class InProcess:
     def assign(self, assignment: Assignment) -> None:
         from tune.execution.worker import Worker
 
-        InProcess._imported_code = InProcess._imported_code or assignment.code
-        if assignment.code != InProcess._imported_code:
+        code = assignment.code.partition("+")[0]  # plug-ins may be added at any time
+        InProcess._imported_code = InProcess._imported_code or code
+        if code != InProcess._imported_code:
             raise InputError("the code has changed since it was imported; restart Python")
         self._worker = Worker(assignment, 0, lambda **news: None)
 

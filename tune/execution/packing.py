@@ -1,6 +1,7 @@
 """What a saved model knows of its corpus, besides what it has learnt."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Literal
 
@@ -12,9 +13,10 @@ from datamodules.likeness.familiarity import Familiarity
 from datamodules.likeness.signatures import signatures
 from lightning_modules.models.blend import Blend
 from lightning_modules.models.model import Model
+from lightning_modules.plugins import origin
 from lightning_modules.saved_model import Description, SavedModel
+from lightning_modules.settings import RunSettings
 from tune.definition.schema import Study
-from tune.planning.jobs import Job
 
 MOST_WITHOUT_BEATS = 0.1  # of its tracks, for a model to count as trained on real bars
 
@@ -28,12 +30,19 @@ class Packing:
         )
         self._familiarity = cache(self._familiarity_of)
 
-    def saved(self, model: Model, job: Job) -> SavedModel:
+    def saved(self, model: Model, settings: RunSettings) -> SavedModel:
         metres = Counter(str(m) for notes in self.corpus.notes_of(self.seen) for m in notes.metres)
+        target, members = self.corpus.target, model.settings if isinstance(model, Blend) else ()
+        used = members or (settings,)
+        reads_vectors = any(own.encoder == "vectors" for own in used)
         description = Description(
-            settings=job.settings,
-            members=model.settings if isinstance(model, Blend) else (),
-            classes=self.corpus.classes,
+            settings=settings,
+            members=members,
+            classes=target.names,
+            target=target.kind,
+            scale=target.scale,
+            plugins=_plugins(used),
+            vector_width=len(self.corpus.tracks[0].notes.vector) * reads_vectors,
             trained_on=self.corpus.name,
             metres=tuple(metre for metre, _ in metres.most_common()),
             notice=self.study.notice,
@@ -70,3 +79,12 @@ class Packing:
     def _marks(self) -> tuple[frozenset[int], np.ndarray]:
         seen = self.corpus.notes_of(self.seen)
         return frozenset(notes.digest for notes in seen), signatures(seen)
+
+
+def _plugins(used: Sequence[RunSettings]) -> dict[str, dict[str, str]]:
+    names = {"encoder": [own.encoder for own in used], "network": [own.kind for own in used]}
+    found = {
+        what: {name: origin(what, name) for name in own if origin(what, name)}
+        for what, own in names.items()
+    }
+    return {what: own for what, own in found.items() if own}

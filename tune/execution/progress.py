@@ -10,6 +10,7 @@ from encoders.text import counted
 from tune.planning.cost import Estimator, makespan
 from tune.planning.jobs import Job, Outcome
 from tune.planning.plan import Plan
+from tune.scoring.metrics import WORDS
 from tune.terminal import note
 
 LOG_SECONDS = 60
@@ -67,7 +68,7 @@ class StudyProgress:
         for job in [job for job, _ in plan.history()] + plan.scoring_jobs():
             if job.key in outcomes and job.key not in self._seen:
                 self._seen.add(job.key)
-                self._log(_describe(job, outcomes[job.key]))
+                self._log(_describe(job, outcomes[job.key], WORDS[plan.study.target.measure]))
 
     def show_training(self, training: dict[int, dict[str, Any]]) -> None:
         now = time.monotonic()
@@ -113,11 +114,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def _describe(job: Job, outcome: Outcome) -> str:
+def _describe(job: Job, outcome: Outcome, score: str) -> str:
     if outcome.state == "failed":
         return f"{job.name} failed: {outcome.reason}"
     if outcome.state == "pruned":
-        return f"{job.name}: F1 on {len(outcome.curve)} folds {outcome.f1:.3f}, pruned"
+        return f"{job.name}: {score} on {len(outcome.curve)} folds {outcome.score:.3f}, pruned"
     if job.folds or job.members:
-        return f"{job.name}: F1 on folds {outcome.f1:.3f}"
-    return f"{job.name}: {'held-out' if job.fold else 'validation'} F1 {outcome.f1:.3f}"
+        return f"{job.name}: {score} on folds {outcome.score:.3f}"
+    return f"{job.name}: {'held-out' if job.fold else 'validation'} {score} {outcome.score:.3f}"

@@ -17,7 +17,7 @@ from tune.execution.training import Trained, Training
 from tune.planning.jobs import HELD_OUT, MEMBERS_TAG, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
 from tune.planning.search import History, should_prune
 from tune.report.confusion import confusion_files
-from tune.scoring.metrics import TRACK_F1, run_scores
+from tune.scoring.metrics import run_scores
 from tune.scoring.predictions import PREDICTIONS_FILE, Predictions
 from tune.scoring.stored_runs import StoredRuns
 from tune.storage.artifacts import seal, write_artifacts
@@ -35,6 +35,7 @@ class Runner:
         self.corpus = corpus
         self.study = study
         self.training = Training(corpus, gpu)
+        self._held_out_metric = f"{HELD_OUT}_{corpus.target.track_measure}"
         self.packing = Packing(corpus, study)
 
     def run(self, job: Job, run: TrackedRun, earlier: History, on_step: OnStep) -> Outcome:
@@ -68,17 +69,18 @@ class Runner:
                 job, tracks["train"], lambda share: on_step((len(parts) + share) / len(folds))
             )
             parts.append(self._predict(job, trained, HELD_OUT, tracks["validation"]))
-            curve.append(TRACK_F1.of(Predictions.join(parts)))
-            run.log({f"curve/{HELD_OUT}_track_f1": curve[-1]}, len(curve))
-        score = self._track_f1(run, Predictions.join(parts))
+            curve.append(run_scores(Predictions.join(parts))[self._held_out_metric])
+            run.log({f"curve/{self._held_out_metric}": curve[-1]}, len(curve))
+        score = self._held_out_score(run, Predictions.join(parts))
         is_complete = len(parts) == len(folds)
         return Outcome("complete" if is_complete else "pruned", run.id, score, tuple(curve))
 
     def _train_once(self, job: Job, run: TrackedRun, on_step: OnStep) -> Outcome:
-        tracks = self.corpus.splits(job.fold)
+        tracks, measure = self.corpus.splits(job.fold), self.corpus.target.measure
 
         def log(check: Check) -> None:
             curves = {k: v for k, v in asdict(check).items() if k != "step" and v is not None}
+            curves[f"validation_{measure}"] = curves.pop("validation_score")
             run.log({f"curve/{name}": value for name, value in curves.items()}, check.step)
 
         validation = tracks["validation"]
@@ -90,7 +92,7 @@ class Runner:
         if not job.fold and job.phase != "search" and self.study.scores_test:
             parts.append(self._predict(job, trained, "test", tracks["test"]))
         self._keep(job, run, trained)
-        score = self._score(run, Predictions.join(parts))[f"{split}_f1"]
+        score = self._score(run, Predictions.join(parts))[f"{split}_{measure}"]
         return Outcome("complete", run.id, score, trained.curve)
 
     def _cross_validate(self, job: Job, run: TrackedRun, on_step: OnStep) -> Outcome:
@@ -116,7 +118,7 @@ class Runner:
             trained = train(self.packing.seen)
         parts.insert(0, _calibrate(job, trained, held_out).by_track())
         self._keep(job, run, trained)
-        return Outcome("complete", run.id, self._track_f1(run, Predictions.join(parts)))
+        return Outcome("complete", run.id, self._held_out_score(run, Predictions.join(parts)))
 
     def _blend(self, job: Job, run: TrackedRun) -> Outcome:
         if not job.members:
@@ -126,14 +128,14 @@ class Runner:
         run.log(tags={MEMBERS_TAG: json.dumps(weights)})
         tracks = len(self.packing.seen)
         self._keep(job, run, Trained(blend, np.asarray, tracks, tracks))
-        return Outcome("complete", run.id, self._track_f1(run, predictions))
+        return Outcome("complete", run.id, self._held_out_score(run, predictions))
 
     def _predict(self, job: Job, trained: Trained, split: str, tracks: np.ndarray) -> Predictions:
         corpus, windows = self.corpus, self.corpus.scored_windows(job.settings, tracks)
         by_drummer = job.fold and job.fold[0] == "drummer"
         clusters = [t.source if by_drummer else t.cluster or t.name for t in corpus.tracks]
         return Predictions(
-            corpus.classes,
+            corpus.target,
             np.full(len(windows), split),
             np.array([track.name for track in corpus.tracks])[windows["track"]],
             np.array(clusters)[windows["track"]],
@@ -160,12 +162,14 @@ class Runner:
             tags={"device": torch.cuda.get_device_name(gpu) if on_gpu else "cpu"},
         )
         write_artifacts(
-            self.stores, run.id, {MODEL_FILE: self.packing.saved(trained.model, job).to_bytes()}
+            self.stores,
+            run.id,
+            {MODEL_FILE: self.packing.saved(trained.model, job.settings).to_bytes()},
         )
         seal(self.stores, run.id, MODEL_FILE)
 
-    def _track_f1(self, run: TrackedRun, predictions: Predictions) -> float:
-        return self._score(run, predictions)[f"{HELD_OUT}_track_f1"]
+    def _held_out_score(self, run: TrackedRun, predictions: Predictions) -> float:
+        return self._score(run, predictions)[self._held_out_metric]
 
     def _score(self, run: TrackedRun, predictions: Predictions) -> dict[str, float]:
         """Log the scores and the predictions."""
@@ -173,7 +177,8 @@ class Runner:
         run.log(scores)
         run.client.log_table(run.id, predictions.to_table(), PREDICTIONS_FILE)
         seal(self.stores, run.id, PREDICTIONS_FILE)
-        write_artifacts(self.stores, run.id, confusion_files(predictions))
+        if predictions.target.is_exclusive:
+            write_artifacts(self.stores, run.id, confusion_files(predictions))
         return scores
 
 
@@ -183,6 +188,6 @@ def _calibrate(job: Job, trained: Trained, unseen: Predictions) -> Predictions:
         return unseen
     tracks = np.unique(unseen.track, return_inverse=True)[1]
     least = job.settings.least_temperature
-    temperature = fit_temperature(unseen.probabilities, unseen.label, tracks, least)
+    temperature = fit_temperature(unseen.target, unseen.outputs, unseen.label, tracks, least)
     trained.set_temperature(temperature)
-    return replace(unseen, probabilities=tempered(unseen.probabilities, temperature))
+    return replace(unseen, outputs=tempered(unseen.target, unseen.outputs, temperature))

@@ -4,25 +4,28 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
 from datamodules.batching.batches import EncodedTracks
+from datamodules.batching.encoded_corpus import encode_corpus
 from datamodules.batching.sampling import fraction_of, thinned
 from datamodules.batching.window_rows import WindowRows
 from datamodules.corpus import Corpus
-from datamodules.window_datamodule import WindowDataModule, encode_corpus
+from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
-from lightning_modules.fit import Check, fit
 from lightning_modules.inference import predict_windows
 from lightning_modules.models.model import Model
 from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.models.row_model import RowModel, most_rows
-from lightning_modules.networks.network import BODIES, Network
+from lightning_modules.networks.network import Network, bucket_size_of
 from lightning_modules.settings import RunSettings
-from tune.definition.models import MAJORITY
 from tune.planning.jobs import Job
+
+if TYPE_CHECKING:
+    from lightning_modules.fit import Check
 
 _OF_ROWS = {"without", "window", "bars", "tempo", *EncoderSettings.model_fields}
 
@@ -30,9 +33,9 @@ _OF_ROWS = {"without", "window", "bars", "tempo", *EncoderSettings.model_fields}
 @dataclass(frozen=True)
 class Trained:
     model: Model | None
-    """None for the majority class."""
+    """None for a plain guess."""
     predict: Callable[[np.ndarray], np.ndarray]
-    """Probabilities for any windows of the corpus."""
+    """Outputs for any windows of the corpus."""
     windows: int
     windows_trained: int
     seconds: float = 0.0
@@ -65,42 +68,46 @@ class Training:
         """Only a network looks at the `validation` tracks."""
         if job.yardstick:  # it knows only the classes that are scored
             tracks = tracks[[self.corpus.tracks[track].is_scored for track in tracks]]
-        if job.yardstick == MAJORITY:
-            return self._majority(job.settings, tracks)
+        if job.only_guesses:
+            return self._guess(job.settings, tracks)
         if job.settings.model != "network":
             return self._row_model(job, tracks)
+        # Lightning takes seconds to import, and only networks need it.
+        from datamodules.window_datamodule import WindowDataModule
+        from lightning_modules.fit import fit
+
         settings, corpus = job.settings, self.corpus
         # Without any, one check of a training track still shows whether the loss has diverged.
         splits = {"train": tracks, "validation": tracks[:1] if validation is None else validation}
-        bucket_size = BODIES[settings.network].bucket_size if self.gpu is None else _one_bucket
-        encoded = self._encoded(settings.of_encoder())
-        data = WindowDataModule(corpus, settings, job.seed, encoded, bucket_size, splits)
+        bucket_size = bucket_size_of(settings.network) if self.gpu is None else _one_bucket
+        shared = None if make_encoder(settings).learns else self._encoded(settings.of_encoder())
+        data = WindowDataModule(corpus, settings, job.seed, shared, bucket_size, splits)
         torch.manual_seed(job.seed)
-        network = Network(data.spec, settings, len(corpus.classes))
+        network = Network(data.spec, settings, corpus.target)
         blind, started = validation is None or bool(job.fold), time.perf_counter()
         checks = fit(network, data, settings, on_step, on_check, self.gpu, blind)
         network.to("cpu" if self.gpu is None else f"cuda:{self.gpu}")
         return Trained(
-            NetworkModel(network, encoded.encoder),
-            partial(predict_windows, network, encoded),
+            NetworkModel(network, data.encoded.encoder),
+            partial(predict_windows, network, data.encoded),
             len(data.windows["train"]),
             checks[-1].step * settings.batch_size,
             time.perf_counter() - started,
-            tuple(check.validation_f1 for check in checks),
+            tuple(check.validation_score for check in checks),
         )
 
     def _row_model(self, job: Job, tracks: np.ndarray) -> Trained:
         settings, corpus, started = job.settings, self.corpus, time.perf_counter()
         windows = corpus.training_windows(settings, tracks)
-        windows = fraction_of(windows, corpus.labels, settings, job.seed)
-        windows = thinned(windows, corpus.labels, settings, most_rows(len(tracks)))
+        windows = fraction_of(windows, corpus.class_numbers, settings, job.seed)
+        windows = thinned(windows, corpus.class_numbers, settings, most_rows(len(tracks)))
         rows, track = self._rows_for(settings), windows["track"]
         model = RowModel.fit(
             rows.of(windows),
             corpus.labels[track],
             corpus.clusters[track],
             settings,
-            len(corpus.classes),
+            corpus.target,
         )
         seconds = time.perf_counter() - started
         return Trained(
@@ -114,9 +121,13 @@ class Training:
             self._rows = key, WindowRows(notes, names, settings, settings.tempo)
         return self._rows[1]
 
-    def _majority(self, settings: RunSettings, tracks: np.ndarray) -> Trained:
-        labels = self.corpus.labels[self.corpus.training_windows(settings, tracks)["track"]]
-        answer = np.arange(len(self.corpus.classes)) == np.bincount(labels).argmax()
+    def _guess(self, settings: RunSettings, tracks: np.ndarray) -> Trained:
+        corpus = self.corpus
+        labels = corpus.labels[corpus.training_windows(settings, tracks)["track"]]
+        if not corpus.target.is_exclusive:
+            # A guess that differed between folds would rank their pooled tracks worse than chance.
+            labels = np.delete(corpus.labels, corpus.split("test"), 0)
+        answer = corpus.target.guess(labels)
         return Trained(None, lambda w: np.ones((len(w), 1)) * answer, len(labels), len(labels))
 
 

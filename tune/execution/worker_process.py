@@ -9,7 +9,8 @@ import sys
 import threading
 
 from encoders.errors import InputError
-from tune.planning.code_version import code_digest
+from lightning_modules.plugins import load_plugins
+from tune.planning.code_version import code_digest, plugin_digest
 
 
 def main() -> None:
@@ -36,7 +37,8 @@ def main() -> None:
         return
     threading.Thread(target=_exit_with_command, daemon=True).start()
     try:
-        if code != assignment.code:
+        load_plugins(assignment.plugins)
+        if code + plugin_digest() != assignment.code:
             raise InputError("the code changed while the study ran; run the command again")
         with store_errors(assignment.places):
             worker = Worker(assignment, int(sys.argv[1]), tell)

@@ -8,6 +8,7 @@ from encoders.errors import InputError, UsageError
 from encoders.settings import Instrument
 from tune.definition.models import study_models, with_models
 from tune.definition.schema import HEAT_SHARE, Study, changed
+from tune.planning.additions import with_additions
 from tune.planning.admission import admit
 from tune.planning.cost import REFERENCE_CORES, Estimator
 from tune.terminal import note
@@ -26,10 +27,13 @@ def adapt(study: Study, corpus: Corpus, estimator: Estimator) -> tuple[Study, di
     if wanted_instrument(study) not in (None, corpus.instrument):
         raise UsageError(f"{corpus.name} has only drums; leave out the instrument of {study.name}")
     settings = study.settings.for_instrument(corpus.instrument)
-    if study.settings.generated_loops and not has_patterns(corpus.classes):
+    has_loops = corpus.target.is_exclusive and has_patterns(corpus.classes)
+    if study.settings.generated_loops and not has_loops:
         note("There are no generated loops for these classes, so none is added to the training.")
         settings = changed(settings, {"generated_loops": 0})
-    study = study.model_copy(update={"settings": settings, "folds": _folds(study, corpus)})
+    columns = study.columns.model_copy(update={"target": corpus.target.kind})
+    changes = {"settings": settings, "folds": _folds(study, corpus), "columns": columns}
+    study = with_additions(study.model_copy(update=changes), corpus)
     if study.is_contest:
         return admit(study, estimator)
     return _within_budget(study, estimator) if study.minutes else study, {}

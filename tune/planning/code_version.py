@@ -9,6 +9,8 @@ from functools import lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
+from lightning_modules.plugins import loaded_files
+
 ROOT = Path(__file__).parents[2]
 _TRAINING = (
     *("encoders", "datamodules", "lightning_modules"),
@@ -29,6 +31,12 @@ def code_digest() -> str:
                 text = file.read_text("utf-8")
                 digest.update((_statements(text) if file.suffix == ".py" else text).encode())
     return digest.hexdigest()[:16]
+
+
+def plugin_digest() -> str:
+    """Of the files that define the loaded plug-ins' classes. Empty without any."""
+    texts = sorted(_statements(file.read_text("utf-8", "replace")) for file in loaded_files())
+    return "+" + hashlib.sha256("\n".join(texts).encode()).hexdigest()[:8] if texts else ""
 
 
 @lru_cache(256)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lightning_modules.settings import RunSettings
-from tune.definition.models import MAJORITY, StudyModel, Yardstick, on_half_of_the_tracks
+from tune.definition.models import StudyModel, Yardstick, on_half_of_the_tracks
 from tune.definition.schema import digest
 from tune.planning.jobs import Job, Phase, settings_key
 from tune.planning.plan import Plan
@@ -34,7 +34,9 @@ class Contest(Plan):
 
     def yardsticks(self) -> list[Yardstick]:
         settings = RunSettings(model="trees", window="track")
-        return [Yardstick(MAJORITY, (), settings)] if self.study.yardsticks else []
+        return (
+            [Yardstick(self.study.target.guess_name, (), settings)] if self.study.yardsticks else []
+        )
 
     def ready_jobs(self) -> Iterator[Job]:
         outcomes = self.standing.outcomes

@@ -8,8 +8,8 @@ from datamodules.splitting.folds import FOLD_COUNT
 from encoders.profiles.profile import PROFILES
 from lightning_modules.models.row_model import PART_ROWS, most_rows
 from lightning_modules.networks.subtrees import pools_subtrees
+from lightning_modules.plugins import ADDED
 from lightning_modules.settings import RunSettings
-from tune.definition.models import MAJORITY
 from tune.definition.schema import Study, combinations
 from tune.planning import search
 from tune.planning.jobs import Job
@@ -23,6 +23,7 @@ TO_START, PER_READ_FILE, PER_READ_NOTE = 10.0, 1e-3, 3.5e-6
 TO_REPORT, PER_REPORTED_TRACK = 4.0, 2e-3
 PER_RUN, PER_NETWORK = 0.6, 0.3
 PER_PROFILE = {"statistics": (3.3e-3, 2.3e-6), "patterns": (2e-3, 2.3e-6)}  # a row, and a note
+PER_PROFILE["vectors"] = (1e-4, 0)
 PER_POOLED_ROW, PER_POOLED_STEP, PER_POOLED_VALUE = 4e-4, 2.2e-7, 7e-9
 PER_FITTED_ROW = {"kernel": 3e-4, "linear": 2e-4, "trees": 8e-4}
 PER_ROW_PAIR = {"kernel": 2.5e-7, "linear": 6e-7, "trees": 0}
@@ -87,7 +88,7 @@ class Estimator:
         return PER_RUN + shared + self._fit_seconds(settings) + self._scoring_seconds(settings, 0.3)
 
     def _of_job(self, job: Job, study: Study) -> float:
-        if job.yardstick == MAJORITY or job.settings.model == "blend":
+        if job.only_guesses or job.settings.model == "blend":
             return PER_RUN
         if job.folds:
             return self.cross_validation_seconds(job.settings, study)
@@ -142,7 +143,7 @@ class Estimator:
             layer = PER_PRODUCT * products + PER_FEATURE * width
             layer += PER_ATTENTION_WEIGHT * settings.heads * attended
             per_element = layer * (layers - 0.8 * (settings.pooling == "last"))
-        elif settings.network == "conv":
+        elif settings.network == "conv" or settings.network in ADDED["network"]:
             per_element = (layers + 1) * width * (3 * width * PER_PRODUCT + PER_FEATURE)
         else:
             products = 8 * width * (3 * width * layers - 2 * width + 40)

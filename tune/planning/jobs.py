@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 from datamodules.corpus import Fold
 from lightning_modules.settings import RunSettings
+from tune.definition.models import TREES
 from tune.definition.schema import digest
 
 Phase = Literal["search", "final", "fold", "yardstick"]
@@ -44,6 +45,10 @@ class Job:
     members: dict[str, str] = field(default_factory=dict)
     """For a blend, the run of each model that it may take."""
 
+    @property
+    def only_guesses(self) -> bool:
+        return self.yardstick not in ("", TREES)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -51,10 +56,10 @@ class Outcome:
 
     state: Literal["complete", "pruned", "failed"]
     run_id: str
-    f1: float | None = None
+    score: float | None = None
     """On the validation split, or on held-out tracks."""
     curve: tuple[float, ...] = ()
-    """The F1 at each validation; or a search trial's after each fold, over its folds so far."""
+    """The score at each validation; or a search trial's after each fold, over its folds so far."""
     reason: str = ""
 
 

@@ -83,7 +83,7 @@ class Plan:
         history = self.history()
         complete = [(job, outcome) for job, outcome in history if outcome.state == "complete"]
         if complete:
-            best, _ = max(complete, key=lambda trial: trial[1].f1 or 0)
+            best, _ = max(complete, key=lambda trial: trial[1].score or 0)
             return changed(self.study.settings, best.choice)
         if history and not self.searching:
             raise InputError(f"every trial failed: {history[0][1].reason}")
@@ -93,9 +93,9 @@ class Plan:
         """Of a race: the finalists from the best so far, then that one with half of the tracks."""
         if not self.study.finalists:
             return self._unfolded
-        heats = {job.model: self._mean_f1([job]) for job in self.heats}
+        heats = {job.model: self._mean_score([job]) for job in self.heats}
         finalists = sorted(self._unfolded, key=lambda m: -heats[m.name])[: self.study.finalists]
-        finalists.sort(key=lambda m: -self._mean_f1([j for j in self.jobs_of(m) if not j.fold]))
+        finalists.sort(key=lambda m: -self._mean_score([j for j in self.jobs_of(m) if not j.fold]))
         return [*finalists, on_half_of_the_tracks(finalists[0])]
 
     def yardsticks(self) -> list[Yardstick]:
@@ -137,10 +137,10 @@ class Plan:
             return ", ".join([*reversed(model.details), model.title, *run])
         return ", ".join([*reversed(model.details), *run, model.title])
 
-    def _mean_f1(self, jobs: list[Job]) -> float:
+    def _mean_score(self, jobs: list[Job]) -> float:
         """Of the runs that have ended. One that failed counts as 0."""
         outcomes = [self.standing.outcomes.get(job.key) for job in jobs]
-        return fmean([outcome.f1 or 0 for outcome in outcomes if outcome] or [0])
+        return fmean([outcome.score or 0 for outcome in outcomes if outcome] or [0])
 
     def _horizon(self, number: int) -> int:
         return max(number - self.study.parallel_trials + 1, 0)

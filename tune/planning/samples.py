@@ -11,7 +11,7 @@ from encoders.encoder import Encoder
 from encoders.profiles.hearing import Hearing
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
-from lightning_modules.networks.network import BODIES
+from lightning_modules.networks.network import bucket_size_of
 from lightning_modules.settings import RunSettings
 
 SAMPLED_TRACKS = 24
@@ -82,7 +82,7 @@ class Samples:
         """Of the windows of some batches, each as long as the longest in its bucket."""
         windows = scored_windows(self._tracks, settings)
         lengths = self._encoded(settings.of_encoder()).lengths(windows)
-        size = BODIES[settings.network].bucket_size(settings.batch_size, lengths.mean())
+        size = bucket_size_of(settings.network)(settings.batch_size, lengths.mean())
         drawn = np.random.default_rng(0).choice(lengths, (SAMPLED_BATCHES, settings.batch_size))
         last_of_bucket = np.arange(settings.batch_size) // size * size + size - 1
         return np.sort(drawn).take(last_of_bucket, 1, mode="clip").astype(float)

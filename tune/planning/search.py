@@ -72,7 +72,7 @@ def _is_valid(study: Study, choice: dict[str, Any]) -> bool:
 
 
 def should_prune(study: Study, history: History, curve: Sequence[float]) -> bool:
-    """Whether the F1 on the folds so far is under the complete trials' median on those folds."""
+    """Whether the score on the folds so far is under the complete trials' median on them."""
     median = optuna.pruners.MedianPruner(TRIALS_BEFORE_PRUNING, FOLDS_BEFORE_PRUNING - 1)
     trial = _replay(study, history, pruner=median).ask()
     # Only the latest: Optuna goes by a trial's best report, and some folds are easier than others.
@@ -81,18 +81,23 @@ def should_prune(study: Study, history: History, curve: Sequence[float]) -> bool
 
 
 def importances(study: Study, history: History) -> dict[str, float]:
-    """Each setting's share of the variance in the trials' F1, by fANOVA. Empty if none can be told.
+    """Each setting's share of the variance in the scores, by fANOVA. Empty if none can be told.
 
     A pruned trial is taken to stay as far behind the complete ones as it was on its folds.
     """
     complete = [outcome.curve for _, outcome in history if outcome.state == "complete"]
     usual = list(map(fmean, zip(*complete, strict=True)))
     scored = [
-        (job, replace(own, state="complete", f1=own.f1 + usual[-1] - usual[len(own.curve) - 1]))
+        (
+            job,
+            replace(own, state="complete", score=own.score + usual[-1] - usual[len(own.curve) - 1]),
+        )
         for job, own in history
-        if own.curve and own.f1 is not None
+        if own.curve and own.score is not None
     ]
-    differ = len({own.f1 for _, own in scored}) > 1 and len({job.settings for job, _ in scored}) > 1
+    differ = (
+        len({own.score for _, own in scored}) > 1 and len({job.settings for job, _ in scored}) > 1
+    )
     if len(scored) < FEWEST_FOR_IMPORTANCE or not differ:
         return {}
     evaluator = optuna.importance.FanovaImportanceEvaluator(seed=0)
@@ -106,7 +111,7 @@ def _replay(study: Study, history: History, **parts: Any) -> optuna.Study:
         if outcome.state != "failed":
             trial = create_trial(
                 state=TrialState[outcome.state.upper()],
-                value=outcome.f1,
+                value=outcome.score,
                 params=space.params(job.choice),
                 distributions=space.distributions,
                 intermediate_values=dict(enumerate(outcome.curve)),

@@ -12,9 +12,7 @@ _CSV_FACTS = ("encoder", "network", "parameters", "data_fraction", "windows_trai
 
 
 def as_text(results: Results) -> str:
-    table = score_table(
-        results, with_intervals=["test_accuracy" if results.cross_validation else "test_f1"]
-    )
+    table = score_table(results, with_intervals=[results.test_metric])
     lines = [legend(results), "", *results.recommendation]
     return "\n\n".join(
         [

@@ -31,7 +31,7 @@ def score_panels(results: Results, key: Key) -> Iterator[Axes]:
                 axes.plot(score.interval, [row, row], color=colour)
                 axes.plot(score.mean, row, "o", color=colour, markerfacecolor=face)
         axes.set_yticks(range(len(models)), [key.label(m.name, LONGEST_ROW_NAME) for m in models])
-        axes.set(xlim=(0, 1.03), ylim=(len(models) - 0.5, -0.5))
+        axes.set(xlim=_limits(results, metric), ylim=(len(models) - 0.5, -0.5))
         axes.grid(alpha=0.3)
         yield axes
 
@@ -64,10 +64,27 @@ def sweep_panels(results: Results, key: Key) -> Iterator[Axes]:
         else:
             axes.set(xlabel=f"share of the training {unit}")
             axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.set_ylim(0, 1.02)
+        axes.set_ylim(*_limits(results, metric))
         axes.grid(alpha=0.3)
         axes.figure.legend(loc="outside lower center", ncols=2, frameon=False)
         yield axes
+
+
+def _limits(results: Results, metric: str) -> tuple[float, float]:
+    ends = [end for m in results.models if metric in m.scores for end in m.scores[metric].interval]
+    highest = max(ends) if METRICS[metric].measure.is_error else 1
+    return min(0, *ends), 1.03 * (highest or 1)
+
+
+def value_panel(name: str, tracks: Predictions, key: Key) -> Axes:
+    """For a number: what each track was given, against its label."""
+    axes, number = new_panel(name, 3.6), key.label(tracks.classes[0], LONGEST_ROW_NAME)
+    axes.scatter(tracks.label, tracks.outputs[:, 0], 12, [COLOURS[0]], alpha=0.5, linewidths=0)
+    ends = [tracks.label.min(), tracks.label.max()]
+    axes.plot(ends, ends, "--", color=YARDSTICK, linewidth=1)
+    axes.set(xlabel=number, ylabel="the model's value")
+    axes.grid(alpha=0.3)
+    return axes
 
 
 def learning_panel(name: str, curves: list[np.ndarray], metric: str) -> Axes:
@@ -75,7 +92,8 @@ def learning_panel(name: str, curves: list[np.ndarray], metric: str) -> Axes:
     axes = new_panel(name, 2.2)
     for curve in curves:
         axes.plot(*curve.T, ".-", color=COLOURS[0], alpha=0.6, linewidth=1)
-    axes.set(xlabel="training step", ylabel=f"{METRICS[metric].heading}, by window", ylim=(0, 1.02))
+    axes.set(xlabel="training step", ylabel=f"{METRICS[metric].heading}, by window")
+    axes.set_ylim(min(0, *(curve[:, 1].min() for curve in curves)), 1.02)
     axes.set_xlim(left=0)
     axes.grid(alpha=0.3)
     return axes
@@ -86,7 +104,7 @@ def roc_panel(name: str, tracks: Predictions, key: Key) -> Axes:
 
     axes, number = new_panel(name, 3.6), tracks.positive
     RocCurveDisplay.from_predictions(
-        tracks.label == number, tracks.probabilities[:, number], ax=axes, plot_chance_level=True
+        tracks.label == number, tracks.outputs[:, number], ax=axes, plot_chance_level=True
     )
     positive, other = (key.label(tracks.classes[n], 12) for n in (number, 1 - number))
     axes.set(
@@ -98,7 +116,7 @@ def roc_panel(name: str, tracks: Predictions, key: Key) -> Axes:
 
 
 def search_panels(results: Results) -> Iterator[Axes]:
-    on_folds = results.trial_metric == "cv_track_f1"
+    on_folds = results.trial_metric.startswith("cv_")
     yield _folds_panel(results) if on_folds else _trials_panel(results)
     if shares := results.importances:
         axes = new_panel("Importance of each setting", 1 + 0.25 * len(shares))
@@ -119,7 +137,7 @@ def _folds_panel(results: Results) -> Axes:
                 folds = range(1, len(trial.by_fold) + 1)
                 axes.plot(folds, trial.by_fold, f"{marker}-", c=colour, markevery=[-1], label=label)
                 label = ""
-    axes.set(xlabel="folds so far", ylabel=METRICS["cv_track_f1"].heading)
+    axes.set(xlabel="folds so far", ylabel=METRICS[results.trial_metric].heading)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.grid(alpha=0.3)
     axes.figure.legend(loc="outside lower center", ncols=3, frameon=False)
@@ -129,7 +147,7 @@ def _folds_panel(results: Results) -> Axes:
 def _trials_panel(results: Results) -> Axes:
     axes = new_panel("The search", 3)
     states = np.array([trial.state for trial in results.trials])
-    scores = np.array([trial.f1 for trial in results.trials], dtype=float)
+    scores = np.array([trial.score for trial in results.trials], dtype=float)
     best = np.fmax.accumulate(np.where(states == "complete", scores, np.nan))
     axes.step(range(len(best)), best, where="post", color=COLOURS[1], label="best so far")
     for state, marker, colour in (("complete", "o", COLOURS[0]), ("pruned", "x", YARDSTICK)):

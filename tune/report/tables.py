@@ -2,22 +2,24 @@
 
 from collections.abc import Collection
 
-import numpy as np
 from pandas import DataFrame
 
 from tune.planning.jobs import FOLD_BARS
 from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import METRICS
-from tune.scoring.predictions import Predictions
 from tune.scoring.results import ModelResult, Results, TrainedResult
 
 UNCONVERGED = "†"
-MISJUDGED_TRACKS = 10
+SCORE_NAMES = {
+    "class": "F1 is macro F1.",
+    "number": "Spearman is the rank correlation, and MAE the mean absolute error.",
+    "tags": "mAP is the mean over the tags of their average precision.",
+}
 
 
 def legend(results: Results) -> str:
     over = "groups of tracks and seeds" if results.version > 1 else "tracks alone, as in 0.1.0"
-    text = f"Mean ± deviation over seeds [95% interval over {over}]. F1 is macro F1."
+    text = f"Mean ± deviation over seeds [95% interval over {over}]. {SCORE_NAMES[results.target]}"
     has_fixed_folds = any(METRICS[name].tracks in FOLD_BARS for name in results.metrics)
     if results.cross_validation:
         text += f" All scores are by track, and there are {results.cross_validation.folds} folds."
@@ -90,7 +92,7 @@ def source_table(results: Results) -> DataFrame:
 def trial_table(results: Results) -> DataFrame:
     return DataFrame(
         {"trial": str(number), "outcome": _outcome(results, number)}
-        | {METRICS[results.trial_metric].heading: _plain(trial.f1)}
+        | {METRICS[results.trial_metric].heading: _plain(trial.score)}
         | {name: str(value) for name, value in trial.choice.items()}
         for number, trial in enumerate(results.trials)
     )
@@ -104,9 +106,10 @@ def _outcome(results: Results, number: int) -> str:
 
 
 def heat_table(results: Results) -> DataFrame:
+    heading = METRICS[f"validation_{results.target_class.measure}"].heading
     return DataFrame(
-        {"model": heat.name, "steps": str(heat.steps), "validation F1": _plain(heat.validation_f1)}
-        for heat in sorted(results.heats, key=lambda heat: -(heat.validation_f1 or 0))
+        {"model": heat.name, "steps": str(heat.steps), heading: _plain(heat.score)}
+        for heat in sorted(results.heats, key=lambda heat: -(heat.score or 0))
     )
 
 
@@ -114,29 +117,6 @@ def not_judged_table(results: Results) -> DataFrame:
     return DataFrame(
         {"model": name, "minutes of one core": f"{minutes:.1f}"}
         for name, minutes in results.not_judged.items()
-    )
-
-
-def misjudged_table(predictions: Predictions) -> DataFrame:
-    """The tracks with the largest share of wrong windows, over all seeds."""
-    tracks = predictions.by_track()
-    _, track = np.unique(predictions.track, return_inverse=True)
-    wrong = predictions.probabilities.argmax(1) != predictions.label
-    share = np.bincount(track, wrong) / np.bincount(track)
-    is_label = np.arange(len(tracks.classes)) == tracks.label[:, None]
-    own = tracks.probabilities[is_label]
-    rival = np.where(is_label, -1, tracks.probabilities).argmax(1)
-    return DataFrame(
-        {
-            "track": tracks.track[row],
-            "split": tracks.split[row],
-            "label": tracks.classes[tracks.label[row]],
-            "taken for": tracks.classes[rival[row]],
-            "windows wrong": f"{share[row]:.0%}",
-            "probability of its label": f"{own[row]:.2f}",
-        }
-        for row in np.lexsort((own, -share))[:MISJUDGED_TRACKS]
-        if share[row]
     )
 
 
@@ -179,5 +159,5 @@ def _differences(results: Results, differences: dict[str, Difference]) -> dict[s
     return {METRICS[name].heading: difference_text(differences.get(name)) for name in names}
 
 
-def _plain(f1: float | None) -> str:
-    return "failed" if f1 is None else f"{f1:.3f}"
+def _plain(score: float | None) -> str:
+    return "failed" if score is None else f"{score:.3f}"

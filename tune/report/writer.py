@@ -13,7 +13,7 @@ from pandas import DataFrame
 from datamodules.inspection.wording import sections, warnings
 from tune.plain_text import inert
 from tune.planning.jobs import HELD_OUT
-from tune.report import exports, figures, panels, tables
+from tune.report import exports, figures, panels, reasons, tables
 from tune.report.confusion import confusion_panel
 from tune.report.folder import write_folder
 from tune.report.lettering import Key
@@ -39,8 +39,11 @@ def draw_report(results: Results, runs: StoredRuns) -> dict[str, bytes]:
         drawn = _figures(results, runs, key)
         pictures = {name: list(map(panels.as_png, own)) for name, own in drawn.items()}
     pictures = {name: own for name, own in pictures.items() if own}
+    suspects = reasons.suspect_table(reasons.unseen_predictions(results, runs))
+    shown = _all_seeds(results.first, runs).of_split(_shown_split(results)).by_track()
     texts = {
-        PAGE: _page(results, _all_seeds(results.first, runs), pictures, key),
+        PAGE: _page(results, shown, suspects, pictures, key),
+        reasons.SUSPECTS_FILE: exports.csv(suspects.map(inert)),
         "table.csv": exports.as_csv(results),
         "table.md": exports.as_markdown(results),
         "table.tex": exports.as_latex(results),
@@ -61,7 +64,7 @@ def _all_seeds(model: TrainedResult, runs: StoredRuns) -> Predictions:
 def _shown_split(results: Results) -> str:
     if results.cross_validation:
         return HELD_OUT
-    return "test" if "test_f1" in results.metrics else "validation"
+    return "test" if results.test_metric in results.metrics else "validation"
 
 
 def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable[Axes]]:
@@ -70,7 +73,8 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
     if results.sweep:
         ends = [points[-1] for points in results.series.values()]
         shown = [results.first, *(model for model in ends if model is not results.first)]
-    metric = "validation_auc" if "validation_auc" in results.metrics else "validation_f1"
+    target = results.target_class
+    metric = f"validation_{'auc' if 'validation_auc' in results.metrics else target.measure}"
     split = _shown_split(results)
     tests = {model.name: _all_seeds(model, runs).of_split(split) for model in shown}
     return {
@@ -84,7 +88,16 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
             for model in shown
             if model.converged is not None
         ),
-        "confusion": (confusion_panel(test, key.label(name), key) for name, test in tests.items()),
+        "confusion": (
+            confusion_panel(test, key.label(name), key)
+            for name, test in tests.items()
+            if target.is_exclusive
+        ),
+        "values": (
+            figures.value_panel(key.label(name), test.by_track(), key)
+            for name, test in tests.items()
+            if not target.has_probabilities
+        ),
         "roc": (
             figures.roc_panel(key.label(name), test.by_track(), key)
             for name, test in tests.items()
@@ -93,7 +106,13 @@ def _figures(results: Results, runs: StoredRuns, key: Key) -> dict[str, Iterable
     }
 
 
-def _page(results: Results, first: Predictions, pictures: dict[str, list[bytes]], key: Key) -> str:
+def _page(
+    results: Results,
+    shown: Predictions,
+    suspects: DataFrame,
+    pictures: dict[str, list[bytes]],
+    key: Key,
+) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -121,7 +140,10 @@ def _page(results: Results, first: Predictions, pictures: dict[str, list[bytes]]
         split=_shown_split(results).replace("_", "-").capitalize(),
         heats=tables.heat_table(results),
         sources=tables.source_table(results),
-        misjudged=tables.misjudged_table(first),
+        contrasts=reasons.contrast_table(results),
+        tags=reasons.tag_table(shown),
+        suspects=reasons.top_suspects(suspects),
+        judged_tracks=len(suspects),
         findings=[
             (section, DataFrame(section.rows[1:], columns=section.rows[0] if section.rows else []))
             for section in sections(results.findings)
@@ -140,7 +162,7 @@ def _track_probabilities(results: Results, runs: StoredRuns) -> dict[str, str]:
         table = DataFrame(
             {
                 "file_name": list(map(inert, tracks.track.tolist())),
-                "score": tracks.probabilities[:, tracks.positive],
+                "score": tracks.outputs[:, tracks.positive],
             }
         )
         name = re.sub(r"\W+", "_", model.name)[:200]

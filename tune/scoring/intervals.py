@@ -58,7 +58,7 @@ class Resampling:
     @classmethod
     def of(cls, predictions: Predictions) -> Self:
         tracks = predictions.by_track()
-        return cls(tracks.label, tracks.cluster)
+        return cls(tracks.target.classes_of(tracks.label), tracks.cluster)
 
     @property
     def cluster_count(self) -> int:
@@ -99,6 +99,7 @@ class Score:
     resampling: Resampling
     has_seeds: bool
     """False for a yardstick or one saved model, where no luck of a seed is left out."""
+    measure: Measure
 
     @classmethod
     def of(
@@ -117,7 +118,7 @@ class Score:
                 for tally in tallies
             ]
         )
-        return cls(scores[:, 0], scores[:, 1:].mean(0), resampling, has_seeds)
+        return cls(scores[:, 0], scores[:, 1:].mean(0), resampling, has_seeds, measure)
 
     @property
     def mean(self) -> float:
@@ -125,22 +126,33 @@ class Score:
 
     def summary(self) -> Summary:
         low, high = _interval(self.mean, self.resampled, [self])
-        if self.mean in (0, 1):  # no resample varies, so this goes by the rule of three
+        least, most = self._bounds()
+        if self.mean in self.measure.bounds and not self.measure.is_error:
+            # No resample varies, so this goes by the rule of three.
             margin = 3 / self.resampling.cluster_count
             low, high = min(low, self.mean - margin), max(high, self.mean + margin)
         runs = len(self.by_seed)
         std = float(self.by_seed.std(ddof=1)) if runs > 1 else 0.0
-        return Summary(mean=self.mean, std=std, runs=runs, interval=[max(low, 0.0), min(high, 1.0)])
+        return Summary(
+            mean=self.mean, std=std, runs=runs, interval=[max(low, least), min(high, most)]
+        )
+
+    def _bounds(self) -> tuple[float, float]:
+        """JSON has no infinity, so an error's is well above all that was drawn."""
+        least, most = self.measure.bounds
+        return least, most if np.isfinite(most) else 10 * float(self.resampled.max())
 
     def minus(self, other: Score) -> Difference:
         ours, theirs = self.resampling.cluster, other.resampling.cluster
         assert np.array_equal(ours, theirs), "only scores on the same tracks can be paired"
         difference = self.mean - other.mean
         low, high = _interval(difference, self.resampled - other.resampled, [self, other])
-        verdict: Verdict = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
+        least, most = (-high, -low) if self.measure.is_error else (low, high)
+        verdict: Verdict = "better" if least > 0 else "worse" if most < 0 else "no clear difference"
         if any(score.has_seeds and len(score.by_seed) == 1 for score in (self, other)):
             verdict = "no verdict"
-        interval = [max(low, -1), min(high, 1)]
+        widest = max(np.ptp(score._bounds()) for score in (self, other))
+        interval = [max(low, -widest), min(high, widest)]
         return Difference(difference=difference, interval=interval, verdict=verdict)
 
 

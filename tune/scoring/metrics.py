@@ -6,11 +6,12 @@ what an interval needs.
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lightning_modules.f1 import class_f1, f1_of_counts
+from datamodules.targets.scores import class_f1, f1_of_counts, macro_precision, spearman
+from datamodules.targets.target import TargetKind
 from tune.scoring.predictions import Predictions
 
 
@@ -21,15 +22,27 @@ class Measure:
     tally: Callable[[Predictions], np.ndarray]
     """A row for each track, in order of their names."""
     weighted: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-    """From tallies, the tracks' labels and rows of weights, the score for each row."""
+    """From tallies, the tracks' classes and rows of weights, the score for each row."""
     of_failed_run: float = 0.0
     needs_two_classes: bool = False
+    target: TargetKind = "class"
+    bounds: tuple[float, float] = (0.0, 1.0)
+    is_error: bool = False
+    """Then lower is better."""
 
     def applies_to(self, predictions: Predictions) -> bool:
-        return predictions.has_auc or not self.needs_two_classes
+        suits = predictions.target.kind == self.target
+        return suits and (predictions.has_auc or not self.needs_two_classes)
+
+    def tally_of_failure(self, example: Predictions) -> np.ndarray | None:
+        """An error has no worst value, so a failed run counts as a guess of the mean."""
+        if not self.is_error:
+            return None
+        guesses = np.tile(example.target.guess(example.label), (len(example.label), 1))
+        return self.tally(replace(example, outputs=guesses))
 
     def of(self, predictions: Predictions) -> float:
-        labels = predictions.by_track().label
+        labels = predictions.target.classes_of(predictions.by_track().label)
         return float(self.weighted(self.tally(predictions), labels, np.ones((1, len(labels))))[0])
 
 
@@ -46,7 +59,7 @@ def _track_guesses(predictions: Predictions) -> np.ndarray:
 
 def _second_class_ranks(predictions: Predictions) -> np.ndarray:
     """Higher for a track that is more likely of the second class."""
-    positive = predictions.by_track().probabilities[:, predictions.positive]
+    positive = predictions.by_track().outputs[:, predictions.positive]
     return np.unique(positive if predictions.positive else -positive, return_inverse=True)[1]
 
 
@@ -70,11 +83,44 @@ def _weighted_auc(ranks: np.ndarray, labels: np.ndarray, weights: np.ndarray) ->
         return (seconds * beaten).sum(1) / (seconds.sum(1) * firsts.sum(1))
 
 
+def _pairs(predictions: Predictions) -> np.ndarray:
+    """(tracks, 2, names): the truth, and the outputs."""
+    tracks = predictions.by_track()
+    return np.stack([tracks.target.truth(tracks.label), tracks.outputs], 1)
+
+
+def _weighted_spearman(pairs: np.ndarray, _: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return spearman(pairs[:, 0, 0], pairs[:, 1, 0], weights)
+
+
+def _weighted_error(pairs: np.ndarray, _: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ np.abs(pairs[:, 0, 0] - pairs[:, 1, 0]) / weights.sum(1)
+
+
+def _weighted_precision(pairs: np.ndarray, _: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return macro_precision(pairs[:, 0], pairs[:, 1], weights)
+
+
 F1 = Measure("f1", "macro F1 by window", _window_guesses, _weighted_f1)
 TRACK_F1 = Measure("track_f1", "macro F1 by track", _track_guesses, _weighted_f1)
 AUC = Measure("auc", "AUC by track", _second_class_ranks, _weighted_auc, 0.5, True)
 ACCURACY = Measure("accuracy", "accuracy by track", _track_guesses, _weighted_accuracy)
-MEASURES = (F1, TRACK_F1, ACCURACY, AUC)
+SPEARMAN = Measure(
+    "spearman", "rank correlation", _pairs, _weighted_spearman, target="number", bounds=(-1, 1)
+)
+MAE = Measure(
+    "mae",
+    "mean absolute error",
+    _pairs,
+    _weighted_error,
+    target="number",
+    bounds=(0, np.inf),
+    is_error=True,
+)
+MAP = Measure("map", "mean average precision", _pairs, _weighted_precision, target="tags")
+MEASURES = (F1, TRACK_F1, ACCURACY, AUC, SPEARMAN, MAE, MAP)
+WORDS = {"f1": "F1", "track_f1": "F1"} | {own.name: own.heading for own in (SPEARMAN, MAE, MAP)}
+"""What sentences call the measures."""
 
 
 @dataclass(frozen=True)
@@ -99,13 +145,22 @@ METRICS = {
     "validation_auc": Metric("validation AUC", AUC, "validation"),
     "generator_auc": Metric("AUC on folds by generator", AUC, "generator"),
     "test_auc": Metric("test AUC", AUC, "test"),
+    "validation_spearman": Metric("validation Spearman", SPEARMAN, "validation"),
+    "validation_mae": Metric("validation MAE", MAE, "validation"),
+    "cv_spearman": Metric("Spearman on folds", SPEARMAN, "take"),
+    "cv_mae": Metric("MAE on folds", MAE, "take"),
+    "test_spearman": Metric("test Spearman", SPEARMAN, "test"),
+    "test_mae": Metric("test MAE", MAE, "test"),
+    "validation_map": Metric("validation mAP", MAP, "validation"),
+    "cv_map": Metric("mAP on folds", MAP, "take"),
+    "test_map": Metric("test mAP", MAP, "test"),
 }
 DECIDING_BY_TRACK = "validation_track_f1"
 """A study has this only if its models' windows differ in length."""
-DECIDING_A_CONTEST = "cv_track_f1"
 DECIDING = (
     *("cv_f1", "generator_auc", "generator_f1", "drummer_f1"),
     *(DECIDING_BY_TRACK, "validation_f1"),
+    *("cv_spearman", "validation_spearman", "cv_map", "validation_map"),
 )
 """Models are chosen, and claims judged, by the first of these that a study has."""
 
@@ -116,7 +171,8 @@ def run_scores(predictions: Predictions) -> dict[str, float]:
     for split in np.unique(predictions.split):
         part = predictions.of_split(split)
         scores |= {f"{split}_{m.name}": m.of(part) for m in MEASURES if m.applies_to(part)}
-        for name, f1 in zip(_safe_names(part.classes), class_f1(part.confusion()), strict=True):
+        f1s = class_f1(part.confusion()) if part.target.is_exclusive else np.empty(0)
+        for name, f1 in zip(_safe_names(part.classes), f1s, strict=False):
             scores[f"{split}_class_f1/{name}"] = f1
     return {name: float(score) for name, score in scores.items() if not np.isnan(score)}
 

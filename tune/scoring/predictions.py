@@ -7,46 +7,52 @@ from typing import Self
 
 import numpy as np
 
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.target import Target
+
 PREDICTIONS_FILE = "predictions.json"
 NO_CLASS = "(none)"
-_PROBABILITY = "p_"
 
 
 @dataclass(frozen=True)
 class Predictions:
     """One element, or row, per window."""
 
-    classes: tuple[str, ...]
+    target: Target
     split: np.ndarray
     track: np.ndarray
     cluster: np.ndarray
     """Shared by the tracks that an interval draws together."""
     first_bar: np.ndarray
     label: np.ndarray
-    probabilities: np.ndarray
+    outputs: np.ndarray
     is_answered: np.ndarray
     """False where the track is so unlike the training tracks that no class is named."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         columns = zip(*(part._columns() for part in parts), strict=True)
-        return cls(parts[0].classes, *map(np.concatenate, columns))
+        return cls(parts[0].target, *map(np.concatenate, columns))
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.names
 
     def of_split(self, split: str) -> Self:
         return self.where(self.split == split)
 
     def by_track(self) -> Self:
-        """One row per track, in order of their names, with the mean of its probabilities."""
+        """One row per track, in order of their names, with the mean of its outputs."""
         _, first, track = np.unique(self.track, return_index=True, return_inverse=True)
         sums = np.zeros((len(first), len(self.classes)))
-        np.add.at(sums, track, self.probabilities)
-        return replace(self.where(first), probabilities=sums / np.bincount(track)[:, None])
+        np.add.at(sums, track, self.outputs)
+        return replace(self.where(first), outputs=sums / np.bincount(track)[:, None])
 
     def _columns(self) -> tuple[np.ndarray, ...]:
         return tuple(vars(self).values())[1:]
 
     def where(self, rows: np.ndarray) -> Self:
-        return type(self)(self.classes, *(column[rows] for column in self._columns()))
+        return type(self)(self.target, *(column[rows] for column in self._columns()))
 
     @property
     def positive(self) -> int:
@@ -55,12 +61,12 @@ class Predictions:
 
     @property
     def has_auc(self) -> bool:
-        return len(self.classes) == len(set(self.label)) == 2
+        return self.target.is_exclusive and len(self.classes) == len(set(self.label)) == 2
 
     @property
     def guesses(self) -> np.ndarray:
         """Each row's class; one past the last where none is named."""
-        return np.where(self.is_answered, self.probabilities.argmax(1), len(self.classes))
+        return np.where(self.is_answered, self.outputs.argmax(1), len(self.classes))
 
     @property
     def guess_names(self) -> tuple[str, ...]:
@@ -74,14 +80,13 @@ class Predictions:
 
     def to_table(self) -> dict[str, list]:
         """For MLflow's `log_table`, with bars counted from 1."""
+        prefix = self.target.column_prefix
         columns = {
             "split": self.split,
             "track": self.track,
             "bar": self.first_bar + 1,
-            "label": np.array(self.classes)[self.label],
-            **{
-                _PROBABILITY + c: p for c, p in zip(self.classes, self.probabilities.T, strict=True)
-            },
+            "label": np.array(self.target.texts(self.label)),
+            **dict(zip((prefix + name for name in self.classes), self.outputs.T, strict=True)),
             "cluster": self.cluster,
             "answered": self.is_answered,
         }
@@ -92,15 +97,17 @@ class Predictions:
         table = json.loads(content)
         arrays = map(np.array, zip(*table["data"], strict=True))
         columns = dict(zip(table["columns"], arrays, strict=True))
-        named = [name for name in columns if name.startswith(_PROBABILITY)]
-        index = {name.removeprefix(_PROBABILITY): number for number, name in enumerate(named)}
+        for kind in TARGETS.values():
+            if named := [name for name in columns if name.startswith(kind.column_prefix)]:
+                break
+        target = kind(tuple(name.removeprefix(kind.column_prefix) for name in named))
         return cls(
-            tuple(index),
+            target,
             columns["split"],
             columns["track"],
             columns["cluster" if "cluster" in columns else "track"],  # format 1 has none
             columns["bar"] - 1,
-            np.array([index[name] for name in columns["label"]]),
+            target.labels(columns["label"].tolist()),
             np.stack([columns[name] for name in named], 1).astype(float),
             columns.get("answered", np.ones(len(table["data"]), bool)),
         )

@@ -7,8 +7,8 @@ from itertools import islice
 from datamodules.inspection.wording import warnings
 from encoders.text import counted
 from tune.planning.cost import REFERENCE_CORES
-from tune.scoring.intervals import Difference, Verdict
-from tune.scoring.metrics import METRICS
+from tune.scoring.intervals import Difference, Summary, Verdict
+from tune.scoring.metrics import METRICS, WORDS
 from tune.scoring.results import CrossValidation, ModelResult, Results, TrainedResult
 
 SMALL_GAIN = 0.03
@@ -29,7 +29,8 @@ def recommend(results: Results) -> list[str]:
 
 
 def command(results: Results) -> str:
-    return shlex.join(["groovetree", "predict", "--model", results.first.model]) + " FILE..."
+    words = ["groovetree", "predict", "--model", results.first.model, *results.predict_options]
+    return shlex.join(words) + " FILE..."
 
 
 def conclusion(results: Results) -> list[str]:
@@ -80,10 +81,8 @@ def _choice(results: Results, rivals: list[TrainedResult]) -> str:
     best = max([first, *rivals], key=lambda model: model.scores[metric].mean)
     if first.members:
         members = "; ".join(f"{name} (weight {own:.2f})" for name, own in first.members.items())
-        choice = (
-            f"Use the blend of {members}. On the folds, its "
-            f"accuracy is {first.scores['cv_accuracy'].mean:.2f} and its F1 {score.mean:.2f}."
-        )
+        on_folds = [f"its {words} is {own.mean:.2f}" for words, own in _shown(results, "cv")]
+        choice = f"Use the blend of {members}. On the folds, {' and '.join(on_folds)}."
     elif not rivals:
         choice = f"The {heading} of {first.name} is {score.mean:.2f}."
     elif best is first or results.cross_validation:
@@ -97,24 +96,32 @@ def _choice(results: Results, rivals: list[TrainedResult]) -> str:
             f"{best.scores[metric].mean:.2f}. The rest is about the study's first model, "
             f"{first.name}, which has {score.mean:.2f}."
         )
-    shown = {"accuracy": "test_accuracy"} if results.cross_validation else {}
     tests = [
         "its {} is {:.2f} (95% interval {:.2f} to {:.2f})".format(words, own.mean, *own.interval)
-        for words, name in (shown | {"F1": "test_track_f1" if shown else "test_f1"}).items()
-        if (own := first.scores.get(name))
+        for words, own in _shown(results, "test")
     ]
     if tests:
         choice += f" On the test tracks, which chose nothing, {' and '.join(tests)}."
     return choice
 
 
+def _shown(results: Results, prefix: str) -> list[tuple[str, Summary]]:
+    """The chosen model's main scores. A contest goes by track."""
+    of_classes = ("accuracy", "track_f1") if results.cross_validation else ("f1",)
+    return [
+        (WORDS.get(name, name), score)
+        for name in (*of_classes, "spearman", "mae", "map")
+        if (score := results.first.scores.get(f"{prefix}_{name}"))
+    ]
+
+
 def _search(results: Results) -> str:
     first, chosen = results.trials[0], results.trials[results.chosen_trial]
     choice = ", ".join(f"{name} {value}" for name, value in chosen.choice.items())
     text = f"The search chose trial {results.chosen_trial}: {choice}."
-    heading = "F1 by track" if chosen.validation_f1 is None else "validation F1"
+    heading = METRICS[chosen.metric].heading
     if chosen is not first and first.state == "complete":
-        text += f" Its {heading} was {chosen.f1:.3f}, and the first trial's {first.f1:.3f}."
+        text += f" Its {heading} was {chosen.score:.3f}, and the first trial's {first.score:.3f}."
     if chosen.by_fold:
         text += " Scores on the folds by take are on the high side, since those chose it."
     return text
@@ -122,9 +129,10 @@ def _search(results: Results) -> str:
 
 def _of_contest(results: Results, folds: CrossValidation) -> Iterator[str]:
     best, *others = (model for model in results.results if not model.members)
+    words = WORDS[results.target_class.measure]
     if others:
         score = best.scores[results.chosen_by].mean
-        yield f"The best single model is {best.name}, with an F1 of {score:.2f} on the folds."
+        yield f"The best single model is {best.name}, whose {words} on the folds is {score:.2f}."
         yield from _sentences({m.name: m.minus_best_single for m in others if m.minus_best_single})
     if results.not_judged:
         yield (
@@ -134,7 +142,7 @@ def _of_contest(results: Results, folds: CrossValidation) -> Iterator[str]:
             "--set minutes=N to add some."
         )
     for name, change in folds.half_minus_whole.items():
-        yield _more_data(change, f"the F1 of {name}")
+        yield _more_data(change, f"the {words} of {name}")
     if folds.trained_on_all:
         yield "The saved models were trained on all tracks."
 

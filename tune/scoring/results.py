@@ -2,15 +2,21 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from datamodules.inspection.contrasts import Contrast
 from datamodules.inspection.findings import Findings
+from datamodules.targets.registry import TARGETS
+from datamodules.targets.target import Target, TargetKind
 from tune.definition.models import SweepAxis
 from tune.scoring.intervals import Difference, Summary
 from tune.scoring.metrics import DECIDING, METRICS
 
 _OF_ANY_MODEL = ("encoder", "window", "without", "tempo", "data_fraction", "fraction_of")
-_OF_TRIALS = ("cv_track_f1", "validation_track_f1", "validation_f1")
+_OF_TRIALS = (
+    *("cv_track_f1", "validation_track_f1", "validation_f1"),
+    *("cv_spearman", "validation_spearman", "cv_map", "validation_map"),
+)
 _CLAIM_VERDICTS = {
     "better": "holds",
     "worse": "contradicted",
@@ -47,6 +53,8 @@ class TrainedResult(ModelResult):
     """Of a blend, with their weights."""
     minus_best_single: Difference | None = None
     """In a contest's deciding score, against the best model that is no blend."""
+    fold_run_ids: list[str] = []
+    """Of its runs on the folds by take, where each fold has its own."""
     model: str
     """The path of its first seed's file."""
 
@@ -67,7 +75,21 @@ class ClaimResult(BaseModel):
     verdict: str = ""
 
 
-class TrialResult(BaseModel):
+class _Scored(BaseModel):
+    """Its score is under its metric's name, which depends on the target."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @property
+    def metric(self) -> str:
+        return next((name for name in _OF_TRIALS if getattr(self, name, None) is not None), "")
+
+    @property
+    def score(self) -> float | None:
+        return getattr(self, self.metric, None)
+
+
+class TrialResult(_Scored):
     choice: dict[str, Any]
     state: Literal["complete", "pruned", "failed"]
     cv_track_f1: float | None = None
@@ -79,15 +101,11 @@ class TrialResult(BaseModel):
     validation_f1: float | None = None
     """In its place, in format 1."""
 
-    @property
-    def f1(self) -> float | None:
-        return next((f1 for name in _OF_TRIALS if (f1 := getattr(self, name)) is not None), None)
 
-
-class HeatResult(BaseModel):
+class HeatResult(_Scored):
     name: str
     steps: int
-    validation_f1: float | None
+    validation_f1: float | None = None
 
 
 class CrossValidation(BaseModel):
@@ -107,6 +125,7 @@ class Results(BaseModel):
     description: str
     data: str
     data_fingerprint: str
+    target: TargetKind = "class"
     caveat: str
     run_id: str
     groovetree: str = "0.1.0"
@@ -123,12 +142,17 @@ class Results(BaseModel):
     """Each searched setting's share of the differences between the trials."""
     heats: list[HeatResult]
     findings: Findings
+    contrasts: list[Contrast] = []
     trained_sources: list[str]
     failed: dict[str, str]
     cross_validation: CrossValidation | None = None
     """Of a contest."""
     not_judged: dict[str, float] = {}
     """Models that the budget left out, with the minutes of one core that each would take."""
+    predict_options: list[str] = []
+    """What `predict` must be given with the chosen model."""
+    logged_model: str = ""
+    """The chosen model's address in MLflow."""
     recommendation: list[str] = []
 
     def model_post_init(self, _: Any) -> None:
@@ -149,12 +173,22 @@ class Results(BaseModel):
     @property
     def chosen_trial(self) -> int:
         complete = [n for n, trial in enumerate(self.trials) if trial.state == "complete"]
-        return max(complete, key=lambda number: self.trials[number].f1 or 0)
+        return max(complete, key=lambda number: self.trials[number].score or 0)
 
     @property
     def trial_metric(self) -> str:
-        chosen = self.trials[self.chosen_trial]
-        return next(name for name in _OF_TRIALS if getattr(chosen, name) is not None)
+        return self.trials[self.chosen_trial].metric
+
+    @property
+    def target_class(self) -> type[Target]:
+        return TARGETS[self.target]
+
+    @property
+    def test_metric(self) -> str:
+        """The one that is shown first."""
+        if self.target_class.is_exclusive and self.cross_validation:
+            return "test_accuracy"
+        return f"test_{self.target_class.measure}"
 
     @property
     def title(self) -> str:

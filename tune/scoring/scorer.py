@@ -4,10 +4,12 @@ import json
 from collections import defaultdict
 from importlib.metadata import version
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from datamodules.corpus import SPLITS, Corpus
+from datamodules.inspection.contrasts import find_contrasts
 from datamodules.inspection.findings import inspect_corpus
 from datamodules.splitting.splits import GIVEN_FOLDS
 from encoders.errors import InputError
@@ -19,7 +21,7 @@ from tune.planning.jobs import FOLD_BARS, HELD_OUT, MEMBERS_TAG, WINDOW_SETTINGS
 from tune.planning.plan import Plan
 from tune.scoring.convergence import has_converged
 from tune.scoring.intervals import Difference, Resampling, Score
-from tune.scoring.metrics import AUC, DECIDING_A_CONTEST, DECIDING_BY_TRACK, METRICS
+from tune.scoring.metrics import AUC, DECIDING_BY_TRACK, METRICS
 from tune.scoring.predictions import Predictions
 from tune.scoring.results import (
     ClaimResult,
@@ -32,6 +34,7 @@ from tune.scoring.results import (
     deciding_metric,
 )
 from tune.scoring.stored_runs import StoredRuns
+from tune.scoring.winner import examine_winner
 from tune.storage.tracking import FORMAT_VERSION
 
 type Scores = dict[str, Score]
@@ -44,6 +47,8 @@ class Scorer:
         self.plan = plan
         self.corpus = corpus
         self.runs = runs
+        self._on_folds = f"cv_{corpus.target.track_measure}"
+        self._on_validation = f"validation_{corpus.target.measure}"
         self._examples: dict[str, tuple[Predictions, Resampling]] = {}
         """For each split or scheme of folds, one run's predictions and the draws for all."""
 
@@ -72,6 +77,7 @@ class Scorer:
             description=study.description,
             data=corpus.name,
             data_fingerprint=corpus.fingerprint,
+            target=corpus.target.kind,
             caveat=corpus.caveat,
             run_id=parent_id,
             groovetree=version("groovetree"),
@@ -89,14 +95,17 @@ class Scorer:
                 )
                 for claim in study.claims
             ],
-            trials=[_trial(job, outcome) for job, outcome in plan.history() if job.choice],
+            trials=[self._trial(job, outcome) for job, outcome in plan.history() if job.choice],
             importances=search.importances(study, plan.history()) if study.trials else {},
             heats=[
-                HeatResult(name=job.model, steps=job.settings.steps, validation_f1=outcome.f1)
+                HeatResult(
+                    name=job.model, steps=job.settings.steps, **{self._on_validation: outcome.score}
+                )
                 for job, outcome in plan.history()
                 if job.model
             ],
             findings=inspect_corpus(corpus),
+            contrasts=find_contrasts(corpus),
             trained_sources=sorted({corpus.tracks[n].source for n in corpus.split("train")}),
             failed={
                 job.name: outcome.reason
@@ -105,7 +114,14 @@ class Scorer:
             },
         )
         self.runs.place_models(results)
+        examine_winner(results, corpus, study.scores_test)
         return results
+
+    def _trial(self, job: Job, outcome: Outcome) -> TrialResult:
+        by_track = f"validation_{self.corpus.target.track_measure}"
+        facts: dict[str, Any] = {self._on_folds if job.folds else by_track: outcome.score}
+        by_fold = list(outcome.curve) if job.folds else []
+        return TrialResult(choice=job.choice, state=outcome.state, by_fold=by_fold, **facts)
 
     def _all_scores(self, models: list[StudyModel]) -> dict[str, Scores]:
         predicted = {model.name: self._predicted(model) for model in models}
@@ -117,9 +133,9 @@ class Scorer:
         windows = {(m.settings.window, m.settings.bars, m.settings.notes) for m in models}
         for own in scores.values():
             if self.plan.study.is_contest:
-                del own["cv_f1"]  # that name is for windows of four bars
+                own.pop("cv_f1", None)  # that name is for windows of four bars
             elif len(windows) == 1:
-                del own[DECIDING_BY_TRACK]
+                own.pop(DECIDING_BY_TRACK, None)
         return scores
 
     def _ranked(
@@ -127,19 +143,19 @@ class Scorer:
     ) -> tuple[str, list[StudyModel]]:
         """The deciding score, and the models with the study's choice first."""
         if self.plan.study.is_race:  # the plan has ranked them, to know whose data to halve
-            return "validation_f1", models
+            return self._on_validation, models
         if not self.plan.study.is_contest:
             metric = deciding_metric(self._telling(list(scores[models[0].name]), models))
             best = max(models, key=lambda model: scores[model.name][metric].mean)
             return metric, sorted(models, key=lambda model: model is not best)
-        score = {model: scores[model.name][DECIDING_A_CONTEST] for model in models}
+        score = {model: scores[model.name][self._on_folds] for model in models}
         models = sorted(models, key=lambda model: -score[model].mean)
         # The best of many scores is lucky, and a blend's is not. So it must be clearly beaten.
         for blend in [model for model in models if model.settings.model == "blend"]:
             better = (m for m in models if score[m].minus(score[blend]).interval[0] > 0)
             best = next(better, blend)
             models.sort(key=lambda model: model is not best)
-        return DECIDING_A_CONTEST, models
+        return self._on_folds, models
 
     def _cross_validation(self, scores: dict[str, Scores]) -> CrossValidation | None:
         plan, corpus = self.plan, self.corpus
@@ -147,7 +163,7 @@ class Scorer:
             return None
         halved, whole = {}, plan.models()[0].name
         if plan.half and {plan.half.name, whole} <= scores.keys():
-            half, full = (scores[name][DECIDING_A_CONTEST] for name in (plan.half.name, whole))
+            half, full = (scores[name][self._on_folds] for name in (plan.half.name, whole))
             halved[whole] = half.minus(full)
         return CrossValidation(
             folds=len(plan.folds),
@@ -166,8 +182,9 @@ class Scorer:
         members = {name for run_id in self._run_ids(model) for name in self._members(run_id)}
         return model.has_seeds or any(m.has_seeds and m.name in members for m in self.plan.models())
 
-    def _run_ids(self, model: StudyModel) -> list[str]:
-        jobs = (job for job in self.plan.jobs_of(model) if not job.fold)
+    def _run_ids(self, model: StudyModel, scheme: str | None = None) -> list[str]:
+        """Of its final runs, or of those on one scheme's folds."""
+        jobs = (job for job in self.plan.jobs_of(model) if (job.fold and job.fold[0]) == scheme)
         outcomes = (self.plan.standing.outcomes[job.key] for job in jobs)
         return [outcome.run_id for outcome in outcomes if outcome.state == "complete"]
 
@@ -197,8 +214,8 @@ class Scorer:
                 continue
             example, resampling = self._examples[metric.tracks]
             if metric.measure.applies_to(example):
-                seeds = predicted[metric.tracks]
-                tallies = [metric.measure.tally(seed) if seed else None for seed in seeds]
+                seeds, failed = predicted[metric.tracks], metric.measure.tally_of_failure(example)
+                tallies = [metric.measure.tally(seed) if seed else failed for seed in seeds]
                 scores[name] = Score.of(metric.measure, tallies, resampling, has_seeds)
         return scores
 
@@ -226,9 +243,9 @@ class Scorer:
         passes = [run.metrics["windows_trained"] / int(run.params["windows"]) for run in runs]
         members, converged = self._members(run_ids[0]), None
         if model.has_seeds and not self.plan.study.is_contest:
-            curves = [self.runs.curve(run_id, "validation_f1") for run_id in run_ids]
-            classes = len(set(self.corpus.labels[self.corpus.split("validation")]))
-            ended = (has_converged(*run, classes) for run in zip(curves, passes, strict=True))
+            curves = [self.runs.curve(run_id, self._on_validation) for run_id in run_ids]
+            chance = self.corpus.target.chance(self.corpus.labels[self.corpus.split("validation")])
+            ended = (has_converged(*run, chance) for run in zip(curves, passes, strict=True))
             converged = sum(ended) > len(runs) / 2
         encoders = {m.settings.encoder for m in self.plan.models() if m.name in members}
         shared = dict(self._result(model, scores, first))
@@ -245,6 +262,7 @@ class Scorer:
             passes=fmean(passes),
             converged=converged,
             members=members,
+            fold_run_ids=self._run_ids(model, "take"),
             model="",
         )
 
@@ -266,14 +284,6 @@ class Scorer:
         seeds = sum(not job.fold for job in self.plan.jobs_of(model))
         failed = [AUC.of_failed_run] * (seeds - len(run_ids))
         return {source: fmean(own + failed) for source, own in scores.items()}
-
-
-def _trial(job: Job, outcome: Outcome) -> TrialResult:
-    if not job.folds:
-        return TrialResult(choice=job.choice, state=outcome.state, validation_track_f1=outcome.f1)
-    return TrialResult(
-        choice=job.choice, state=outcome.state, cv_track_f1=outcome.f1, by_fold=list(outcome.curve)
-    )
 
 
 def _differences(scores: Scores, others: Scores) -> dict[str, Difference]:

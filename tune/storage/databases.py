@@ -24,6 +24,16 @@ _MOVE_RUNS = """
     UPDATE runs SET artifact_uri = :here || substr(artifact_uri, length(:there) + 1)
     WHERE experiment_id = :id AND substr(artifact_uri, 1, length(:there)) = :there
 """
+_MOVE_MODELS = """
+    UPDATE logged_models
+    SET artifact_location = :here || substr(artifact_location, length(:there) + 1)
+    WHERE experiment_id = :id AND substr(artifact_location, 1, length(:there)) = :there
+"""
+_MOVE_VERSIONS = """
+    UPDATE model_versions
+    SET storage_location = :here || substr(storage_location, length(:there) + 1)
+    WHERE substr(storage_location, 1, length(:there)) = :there
+"""
 _MOVE_EXPERIMENT = "UPDATE experiments SET artifact_location = :here WHERE experiment_id = :id"
 
 
@@ -58,7 +68,7 @@ def point_artifacts_at(database: Path, artifacts: Path) -> None:
         try:
             with connection:
                 for number, there in moved:
-                    for statement in (_MOVE_RUNS, _MOVE_EXPERIMENT):
+                    for statement in (_MOVE_RUNS, _MOVE_MODELS, _MOVE_VERSIONS, _MOVE_EXPERIMENT):
                         connection.execute(statement, facts | {"id": number, "there": there})
         except sqlite3.OperationalError as error:
             if "READONLY" not in error.sqlite_errorname:  # then nothing will be added to it

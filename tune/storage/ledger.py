@@ -59,11 +59,11 @@ class Ledger:
     def end(self, trial_id: int, outcome: Outcome) -> bool:
         """False if the attempt had been given up for dead, and so does not count."""
         try:
-            for step, f1 in enumerate(outcome.curve):
-                self.storage.set_trial_intermediate_value(trial_id, step, f1)
+            for step, score in enumerate(outcome.curve):
+                self.storage.set_trial_intermediate_value(trial_id, step, score)
             if outcome.reason:
                 self.storage.set_trial_user_attr(trial_id, "reason", outcome.reason)
-            values = None if outcome.f1 is None else [outcome.f1]
+            values = None if outcome.score is None else [outcome.score]
             return self.storage.set_trial_state_values(trial_id, _STATES[outcome.state], values)
         except UpdateFinishedTrialError:
             return False

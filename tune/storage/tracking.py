@@ -17,7 +17,7 @@ from tune.planning.code_version import commit
 from tune.storage.databases import FORMAT_TAG
 from tune.storage.stores import Stores
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LIBRARIES = (
     *("groovetree", "torch", "lightning", "optuna", "mlflow"),
     *("numpy", "numba", "symusic", "miditok", "scikit-learn"),

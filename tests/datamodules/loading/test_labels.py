@@ -7,7 +7,7 @@ from support import tune_of
 from datamodules.inspection.findings import Findings
 from datamodules.inspection.wording import warnings
 from datamodules.loading.label_table import read_table
-from datamodules.loading.spellings import find_spellings
+from datamodules.targets.spellings import find_spellings
 from encoders.errors import InputError
 from encoders.midi import write_midi
 from groovetree import inspect, load_corpus

@@ -24,7 +24,7 @@ from support import (
     wait_for,
 )
 
-from lightning_modules.f1 import macro_f1
+from datamodules.targets.scores import macro_f1
 from lightning_modules.settings import RunSettings
 from tune.report.exports import as_csv, as_latex, as_markdown
 from tune.report.writer import draw_report

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 from support import predictions
 
-from lightning_modules.f1 import macro_f1
+from datamodules.targets.scores import macro_f1
 from tune.report.tables import misjudged_table
 from tune.scoring.convergence import has_converged
 from tune.scoring.metrics import AUC, F1, run_scores
@@ -57,7 +57,7 @@ def test_a_class_that_no_track_has_is_left_out_of_the_mean():
 
 def test_convergence_needs_two_passes_something_learnt_and_no_late_gain():
     def converged(scores, passes, classes=4):
-        return has_converged(np.c_[[334, 668, 1000], scores], passes, classes)
+        return has_converged(np.c_[[334, 668, 1000], scores], passes, 1 / classes)
 
     assert converged([0.5, 0.7, 0.705], 2)
     assert not converged([0.5, 0.7, 0.705], 1.9)

@@ -113,5 +113,5 @@ def test_its_models_give_the_probabilities_that_it_stored(store_of_0_1, demo):
     stored = StoredRuns(stores_in(out)).predictions(run_id)
     for model in (groovetree.load_model(name, out=out) for name in (run_id, results["run_id"])):
         for track in (track for track in demo.tracks if track.split != "train"):
-            expected = stored.probabilities[stored.track == track.name]
+            expected = stored.outputs[stored.track == track.name]
             np.testing.assert_allclose(model.predict_windows([track.notes])[1], expected, atol=1e-5)

@@ -16,7 +16,21 @@ _NOTATION = re.compile(
 )
 _KEY_IN_WORDS = re.compile(r"\b[a-h][#b♯♭]?[-_ ](?:major|minor)\b", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+(?:[&'][^\W\d_]+)*")  # the B of R&B is no note
+_NO_VALUE = re.compile(r"|#(n/a|[a-z/0]+[!?])|n/a|nan|null|-|\?")
 _LISTED = 5
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_NO_VALUE.fullmatch(cell.lower()))
+
+
+def in_one_spelling(
+    labels: Iterable[str], noun: str = "class"
+) -> tuple[dict[str, str], Spellings, list[str]]:
+    """Each label's name, each name's labels, and remarks on how they were read."""
+    spellings = find_spellings(labels)
+    name_of = {label: name for name, written in spellings.items() for label in written}
+    return name_of, spellings, spelling_remarks(spellings, noun)
 
 
 def plain_label(label: str) -> str:
@@ -41,10 +55,10 @@ def find_spellings(labels: Iterable[str]) -> Spellings:
     return {" ".join(own.most_common(1)[0][0].split()): tuple(own) for own in counts.values()}
 
 
-def spelling_remarks(spellings: Spellings) -> list[str]:
+def spelling_remarks(spellings: Spellings, noun: str = "class") -> list[str]:
     """What was merged, and what looks as if it might have been."""
     remarks = [
-        f"The labels {_quoted(written)} are read as one class, {name}."
+        f"The labels {_quoted(written)} are read as one {noun}, {name}."
         for name, written in spellings.items()
         if len(written) > 1
     ]
@@ -55,7 +69,7 @@ def spelling_remarks(spellings: Spellings) -> list[str]:
         more = f"; and {len(alike) - _LISTED} more" if len(alike) > _LISTED else ""
         remarks.append(
             "These labels differ only in case and are kept apart, as chords, intervals and keys "
-            f"must be: {'; '.join(alike[:_LISTED])}{more}. Write them alike if they are one class."
+            f"must be: {'; '.join(alike[:_LISTED])}{more}. Write them alike if they are one {noun}."
         )
     return remarks
 
