@@ -4,6 +4,7 @@ import sys
 import tempfile
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 import joblib
 import torch
@@ -12,6 +13,7 @@ from cyclopts import App
 from benchmarks import copies, pairs, predicting, preparation, training, whole_study
 from benchmarks.drumming.report import Groove, on_rwc
 from benchmarks.profiles import beside_musif
+from benchmarks.researching import likeness, search_times, swapped_labels
 from benchmarks.results import accuracy as corpora
 from benchmarks.results import recording
 from benchmarks.results.manual import write_manual
@@ -138,6 +140,7 @@ def accuracy(
     only: list[str] | None = None,
     part: corpora.Part = "default",
     label: str | None = None,
+    target: Literal["number", "tags"] | None = None,
     no_test: bool = False,
     out: Path | None = None,
 ) -> None:
@@ -153,12 +156,19 @@ def accuracy(
         `families` leaves out each family of features in turn. `everything` judges every model.
     label
         The column of labels. The corpus is then split anew.
+    target
+        What that column is, if no class. The split is then kept.
     no_test
         Leave the test split unscored, and the manual as it is.
     out
         A folder to keep the runs in. Times count only where it has none of them yet.
     """
-    options = ["--label", label, "--split", "none"] if label else []
+    options = ["--label", label] if label else []
+    if target:
+        part = "targets"
+        options += ["--target", target]
+    elif label:
+        options += ["--split", "none"]
     options += ["--no-test"] if no_test else []
     for data in corpora.corpora_in(folder, only or []):
         name = f"{data.stem} by {label}" if label else data.stem
@@ -170,6 +180,20 @@ def accuracy(
             corpora.save(summary, name, part)
     if not no_test:
         write_manual()
+
+
+@app.command
+def research(folder: Path) -> None:
+    """Measure how well swapped labels and like files are found, and time a search.
+
+    Parameters
+    ----------
+    folder
+        It has pianist8.zip and tune-families.zip.
+    """
+    pianists, tunes = folder / "pianist8.zip", folder / "tune-families.zip"
+    for line in chain(likeness(tunes), search_times(tunes), swapped_labels(pianists)):
+        print(line, flush=True)
 
 
 @app.command

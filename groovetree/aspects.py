@@ -16,7 +16,10 @@ USUAL_VELOCITY = 80
 
 def without_each_aspect(notes: Notes) -> Iterator[tuple[str, str, Notes]]:
     """The aspect, in a word and in full, and the changed track."""
-    for name, is_in_it in _voices(notes):
+    voices = {
+        is_in_it.tobytes(): (name, is_in_it) for name, is_in_it in reversed([*_voices(notes)])
+    }
+    for name, is_in_it in voices.values():  # of two names for the same notes, the first
         if is_in_it.any() and not is_in_it.all():
             yield name, name, notes.changed(kept=~is_in_it)
     count, velocity = len(notes), notes.velocity.astype(float)
@@ -48,7 +51,7 @@ def _voices(notes: Notes) -> Iterator[tuple[str, np.ndarray]]:
     for number, role in enumerate(ROLES):
         yield f"the {role}", notes.is_drum & (ROLE_OF_PITCH[notes.pitch] == number)
     for part in np.argsort(-np.bincount(notes.part), kind="stable")[:MOST_PARTS]:
-        yield f"the part {notes.part_names[part] or part + 1}", notes.part == part
+        yield f"part {notes.part_names[part] or part + 1}", notes.part == part
     pitched, heard = np.flatnonzero(~notes.is_drum), Hearing(notes)
     if len(pitched) > len(heard.firsts):
         melody, bass = (np.isin(range(len(notes)), pitched[n]) for n in (heard.melody, heard.bass))

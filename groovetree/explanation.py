@@ -146,11 +146,10 @@ def _without_each(reader: RowModel, notes: Notes, subjects: list[str]) -> np.nda
 def _described(reader: RowModel, notes: Notes, wanted: str) -> tuple[str, str]:
     """The subject's statistic that is most unusual here, and its words."""
     names, values = _rows(reader, notes)
-    ranks, medians = reader.standing(values)
+    ranks, quartiles = reader.standing(values)
     own = [n for n, name in enumerate(names) if subject(name) == wanted] or [0]
     column = max(own, key=lambda n: abs(ranks[n]) * (1.5 if is_plain(names[n]) else 1))
     name, known = names[column], values[:, column][~np.isnan(values[:, column])]
-    here, usual = (
-        value_text(name, v) for v in (np.median(known) if len(known) else 0, medians[column])
-    )
+    here = value_text(name, float(np.median(known))) if len(known) else "none"
+    usual = " to ".join(dict.fromkeys(value_text(name, value) for value in quartiles[column]))
     return name, f"{in_words(name, ranks[column] > 0)}: {here}, where {usual} is usual"

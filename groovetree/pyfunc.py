@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
-from datamodules.loading.vector_table import VectorTable
 from encoders.errors import UsageError
 from groovetree.display.prediction_text import prediction_rows
 from groovetree.prediction import predict_each
@@ -17,7 +16,7 @@ class FilePredictor:
     def __init__(self, model: SavedModel) -> None:
         self.model = model
 
-    def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> DataFrame:
+    def predict(self, model_input: Any) -> DataFrame:
         """From paths, or a table with the column `file`: the table of `predict --format csv`."""
         if isinstance(model_input, DataFrame | dict):
             table = DataFrame(model_input)
@@ -25,9 +24,7 @@ class FilePredictor:
                 raise UsageError("give paths, or a table with the column `file`")
             model_input = table["file"] if "file" in table else table.iloc[:, 0]
         sources = np.array(model_input, object).ravel().tolist()
-        vectors = (params or {}).get("vectors")
-        table_of_vectors = VectorTable(vectors) if vectors else None
-        predictions = list(predict_each(self.model, sources, None, vectors=table_of_vectors))
+        predictions = list(predict_each(self.model, sources, None))
         header, *rows = prediction_rows(predictions, self.model.target)
         return DataFrame(rows, columns=header)
 

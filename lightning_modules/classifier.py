@@ -10,7 +10,7 @@ from lightning import LightningModule
 from torch import Tensor
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, StepLR
 from torch.optim.swa_utils import get_ema_multi_avg_fn
-from torchmetrics import CatMetric, MeanMetric
+from torchmetrics import MeanMetric
 from torchmetrics.functional.classification import binary_auroc
 
 from datamodules.batching.batches import Batch
@@ -39,15 +39,13 @@ class Classifier(LightningModule):
     ) -> None:
         super().__init__()
         self.network = network
-        self.target = network.target
         self.settings = settings
         self.batches_per_epoch = batches_per_epoch
         self.result = copy.deepcopy(network) if settings.average_weights else network
         self.register_buffer("class_weights", class_weights.float())
-        # The checks that are switched off would make a GPU wait at every step.
+        # The check that is switched off would make a GPU wait at every step.
         self.train_loss = MeanMetric(nan_strategy="disable")
-        self.validation_logits = CatMetric(nan_strategy="disable")
-        self.validation_labels = CatMetric(nan_strategy="disable")
+        self._validated: list[tuple[Tensor, Tensor]] = []
 
     def forward(self, batch: Batch) -> Tensor:
         """Logits; in training, those of each member in turn, so that each learns on its own."""
@@ -61,7 +59,7 @@ class Classifier(LightningModule):
 
     def training_step(self, batch: Batch) -> Tensor:
         labels = torch.cat([batch.labels] * len(self.network.members))
-        loss = self.target.loss(self(batch), labels, self.class_weights)
+        loss = self.network.target.loss(self(batch), labels, self.class_weights)
         self.train_loss.update(loss.detach())
         return loss
 
@@ -77,22 +75,20 @@ class Classifier(LightningModule):
             get_ema_multi_avg_fn(1 - newest)(self._averaged, self._trained, None)
 
     def validation_step(self, batch: Batch) -> None:
-        self._label_type = batch.labels.dtype
-        self.validation_logits.update(self(batch))
-        self.validation_labels.update(batch.labels)
+        self._validated.append((self(batch), batch.labels))
 
     def on_validation_epoch_end(self) -> None:
-        target, logits = self.target, self.validation_logits.compute()
-        labels = self.validation_labels.compute().to(self._label_type)
+        target = self.network.target
+        logits, labels = map(torch.cat, zip(*self._validated, strict=True))
         outputs = target.outputs(logits.cpu().numpy())
         self.log("train_loss", self.train_loss.compute())
         # A class that a fold never trains on has no weight, and may be all that is held out.
         self.log("validation_loss", target.loss(logits, labels, self.class_weights.clamp(min=1e-6)))
         self.log("validation_score", target.score(outputs, labels.cpu().numpy()))
-        if target.is_exclusive and len(target.names) == 2:
+        if target.is_exclusive and len(target.names) == len(labels.unique()) == 2:
             self.log("validation_auc", binary_auroc(logits.softmax(1)[:, 1], labels))
-        for metric in (self.train_loss, self.validation_logits, self.validation_labels):
-            metric.reset()
+        self.train_loss.reset()
+        self._validated.clear()
 
     def transfer_batch_to_device(self, batch: Batch, device: torch.device, index: int) -> Batch:
         return batch.to(device)

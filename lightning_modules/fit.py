@@ -1,6 +1,8 @@
 """One training run under Lightning's Trainer, ending on its best or its last checkpoint."""
 
+import logging
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +16,9 @@ from datamodules.window_datamodule import WindowDataModule
 from lightning_modules.classifier import Classifier
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
+
+logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+warnings.filterwarnings("ignore", module="lightning")
 
 
 class DivergedError(Exception):

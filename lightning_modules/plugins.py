@@ -47,6 +47,10 @@ def network_names() -> list[str]:
     return [*BUILT_IN_NETWORKS, *ADDED["network"]]
 
 
+def is_known(what: str, name: str) -> bool:
+    return name in _TAKEN[what] or name in ADDED[what]
+
+
 def load_plugins(sources: Iterable[str | Path]) -> None:
     """Each is a Python file, or a module's name."""
     for source in map(str, sources):

@@ -23,7 +23,7 @@ from encoders.notes import MAX_VECTOR_WIDTH, Notes
 from encoders.settings import Settings
 from lightning_modules.models.model import Model
 from lightning_modules.models.registry import load_model
-from lightning_modules.plugins import ADDED, load_installed
+from lightning_modules.plugins import is_known, load_installed
 from lightning_modules.settings import RunSettings
 
 FORMAT_VERSION = 4
@@ -33,9 +33,16 @@ _SIGNATURES_KEY = "seen_signatures"  # from version 2 on
 _FAMILIAR_KEYS = ("familiar_tracks", "familiar_reach")  # from version 3 on
 
 
+class _Names(BaseModel):
+    encoder: str = ""
+    network: str = ""
+
+
 class _Needs(BaseModel):
     version: int
-    plugins: dict[Literal["encoder", "network"], dict[str, str]] = {}
+    plugins: dict[str, dict[str, str]] = {}
+    settings: _Names = _Names()
+    members: tuple[_Names, ...] = ()
 
 
 class Description(Settings):
@@ -185,12 +192,14 @@ def _check_needs(needs: _Needs) -> str:
     """Returns the names of its plug-ins. Those names are only shown, and never loaded."""
     if needs.version > FORMAT_VERSION:
         raise InputError("saved by a newer groovetree; upgrade to open it")
-    for what, origins in needs.plugins.items():
-        load_installed()
-        for name in origins.keys() - ADDED[what].keys():
+    for what, name in (pair for names in (needs.settings, *needs.members) for pair in names):
+        if name and not is_known(what, name):
+            load_installed()
+        if name and not is_known(what, name):
+            plugin = needs.plugins.get(what, {}).get(name, "that it was trained with")
             raise InputError(
-                f"it needs the {what} {name} of the plug-in {origins[name]}; if you trust that "
-                "code, install it or name it with --plugin"
+                f"it needs the {what} {name} of the plug-in {plugin}; if you trust that code, "
+                "install it or name it with --plugin"
             )
     return ", ".join(
         sorted({own for origins in needs.plugins.values() for own in origins.values()})

@@ -26,7 +26,6 @@ from tune.planning.cost import Estimator
 from tune.planning.jobs import MODEL_FILE, OUT_OF_MEMORY, Job
 from tune.planning.plan import Plan
 from tune.planning.samples import Samples
-from tune.report.logged_model import log_winner
 from tune.report.parent_run import log_report, log_results, log_series
 from tune.report.writer import draw_report, write_report
 from tune.scoring.recommendation import recommend
@@ -89,7 +88,6 @@ def run_study(
             results = Scorer(plan, corpus, runs).results(parent.id, not_judged)
             results.recommendation = recommend(results)
             with stores.locks.hold(f"{parent.id}/results", wait=True):
-                results.logged_model = log_winner(stores, results)
                 log_results(stores, parent, study, results)
                 log_series(results, parent, command_id)
                 report = draw_report(results, runs)

@@ -25,7 +25,7 @@ from tune.scoring.results import Results
 from tune.scoring.stored_runs import StoredRuns
 from tune.storage.stores import Places, Stores
 
-Part = Literal["default", "families", "everything"]
+Part = Literal["default", "families", "everything", "targets"]
 FOUNDERS = ("statistics kernel", "patterns linear")
 OTHER_MEMBERS = ("statistics trees", "note_fields conv")
 _SECONDS = {"s": 1, "min": 60, "h": 3600}
@@ -74,6 +74,8 @@ def measure(data: Path, part: Part, options: list[str], out: Path) -> CorpusSumm
     if part == "families":
         summary.scores = {name: summary.scores[name] for name in FOUNDERS}
         summary.differences = {c.beats: c.scores["cv_accuracy"] for c in results.claims}
+    elif part == "targets":
+        summary.scores |= {model.name: model.scores for model in results.baselines}
     elif "--label" not in options:
         corpus = load_corpus(data, of_bands="all")
         summary.blends = _blends(results, corpus, out)

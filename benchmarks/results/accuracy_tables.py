@@ -13,6 +13,7 @@ from benchmarks.results.accuracy import (
 from encoders.profiles import patterns
 from encoders.profiles.statistics import FAMILIES
 from tune.report.tables import difference_text, score_text
+from tune.scoring.metrics import METRICS
 
 # Accuracy / macro F1, the system, and its protocol. † was read in a third party's copy of a table.
 RECORDS = {
@@ -152,4 +153,30 @@ def every_representation() -> DataFrame:
     )
 
 
-ACCURACY_TABLES = (records, on_folds, compare_times, members, families, every_representation)
+def other_targets() -> DataFrame:
+    rows = []
+    for name, summary in load_corpus_summaries("targets").items():
+        *_, yardstick = summary.scores
+        for metric in (own for own in summary.scores[yardstick] if own.startswith("cv_")):
+            rows.append(
+                {
+                    "corpus": f"`{name}`",
+                    "score": METRICS[metric].measure.heading,
+                    "on folds": _chosen(summary, metric),
+                    "yardstick": f"{summary.scores[yardstick][metric].mean:.3f}",
+                    "on the test split": _chosen(summary, metric.replace("cv_", "test_")),
+                    "commit": summary.commit[:7],
+                }
+            )
+    return DataFrame(rows)
+
+
+ACCURACY_TABLES = (
+    other_targets,
+    records,
+    on_folds,
+    compare_times,
+    members,
+    families,
+    every_representation,
+)

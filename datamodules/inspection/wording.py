@@ -120,7 +120,7 @@ def _clashes(findings: Findings) -> list[Pair]:
 
 
 def _each_with(pair: Pair, facts: list[str]) -> list[str]:
-    return [f"{name} ({own})" for name, own in zip(pair.tracks, facts, strict=True)]
+    return [f"{name} ({own or 'no tag'})" for name, own in zip(pair.tracks, facts, strict=True)]
 
 
 def _leaking_tracks(findings: Findings) -> int:

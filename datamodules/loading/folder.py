@@ -63,6 +63,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
 def list_files(root: Path) -> list[str]:
     """Sorted, and without hidden files. Links are followed, but never in a circle."""
     names: list[str] = []
+    root = root.resolve()  # or `rock/..` would make `rock` look like a way back up
     for parent, folders, files in os.walk(root, followlinks=True):
         here = Path(parent)
         above = {path.resolve() for path in (here, *here.parents)}

@@ -74,12 +74,11 @@ def _of_tags(tracks: list[Track], clusters: np.ndarray) -> Usable:
     for track, cluster in zip(tracks, clusters.tolist(), strict=True):
         for tag in Tags.parted(track.label):
             of_tag[tag].update([] if track.split == "test" else [cluster])
-    why = "is on fewer than 2 unrelated tracks or groups outside the test split"
-    lost = {tag: why for tag, own in sorted(of_tag.items()) if len(own) < 2}
+    lost = {tag: "is too rare" for tag, own in sorted(of_tag.items()) if len(own) < 2}
     tracks = [
         replace(t, label=Tags.joined([tag for tag in Tags.parted(t.label) if tag not in lost]))
         for t in tracks
     ]
     names = ", ".join(list(lost)[:LISTED]) + (", ..." if len(lost) > LISTED else "")
-    remarks = [f"Tags that are too rare to learn are left out: {names}."] if lost else []
+    remarks = [f"Tags that no two unrelated tracks have are left out: {names}."] if lost else []
     return Usable(tracks, list(range(len(tracks))), lost, {}, remarks)

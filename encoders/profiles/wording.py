@@ -107,6 +107,12 @@ _INTERVALS |= {
     for quality, word in (("m", "minor"), ("M", "major"))
     for size, name in ((2, "second"), (3, "third"), (6, "sixth"), (7, "seventh"))
 }
+_UNITS = {
+    "notes a second": " a second",
+    "notes in 4 s": " in 4 s",
+    "variety": " bits",
+    " in s,": " s",
+}
 _IN_A_BEAT = ("", "the second sixteenth of ", "the off-beat of ", "the last sixteenth of ")
 _TWELFTHS = {0: "on the beat", 3: "on the second sixteenth", 4: "on the second triplet"}
 _TWELFTHS |= {6: "on the off-beat", 8: "on the last triplet", 9: "on the last sixteenth"}
@@ -116,7 +122,8 @@ def in_words(statistic: str, is_high: bool) -> str:
     """What a high or a low value of it sounds like."""
     phrase, detail = _phrase(statistic)
     if detail == "deviation":
-        return f"{'more' if is_high else 'less'} varied {_CHOICE.sub('', phrase).strip()}"
+        both = _CHOICE.sub(r"\1 and \2", phrase)
+        return f"{'more' if is_high else 'less'} contrast between {both}"
     words = _CHOICE.sub(r"\1" if is_high else r"\2", phrase)
     if detail in _ENDS:
         return f"{words} at the {'extreme' if _ENDS[detail] == is_high else 'other end'}"
@@ -127,13 +134,18 @@ def value_text(statistic: str, value: float) -> str:
     """With its unit, and out of any logarithm."""
     phrase, detail = _phrase(statistic)
     if detail == "deviation":
-        return f"{value:.2g}"
+        return f"±{value:.2g}"
     if unit := re.search(r" in log2( s| bpm)?", statistic):
         plus_one = bool(re.match("rhythm: (length|notes)", statistic))
-        return f"{2**value - plus_one:.3g}{unit[1] or ''}"
+        return f"{2**value - plus_one:.3g}{unit[1] or _unit(statistic)}"
     if "{0}" in phrase and not re.match("drums: .* in the", statistic):
         return f"{value:.0%}" if value >= 0.095 or not value else f"{value:.1%}"
-    return f"{value:.3g}" if abs(value) >= 10 else f"{round(value, 3) + 0.0:.2g}"
+    number = f"{value:.3g}" if abs(value) >= 10 else f"{round(value, 3) + 0.0:.2g}"
+    return number + _unit(statistic)
+
+
+def _unit(statistic: str) -> str:
+    return next((unit for words, unit in _UNITS.items() if words in statistic), "")
 
 
 def is_plain(statistic: str) -> bool:

@@ -104,9 +104,9 @@ class RowModel:
         return outputs / len(self.parts)
 
     def standing(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each column, these rows' mean rank among the training rows, and the usual value."""
+        """For each column, these rows' mean rank among the training rows, and their quartiles."""
         scale = next(learner.quantiles for _, learner in self.parts if learner)
-        return ranked(values, scale).mean(0), np.median(scale, 1)
+        return ranked(values, scale).mean(0), np.percentile(scale, [25, 75], axis=1).T
 
     def arrays(self) -> Arrays:
         return nested([{"classes": c} | (vars(own) if own else {}) for c, own in self.parts])

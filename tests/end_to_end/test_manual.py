@@ -10,7 +10,7 @@ import mido
 import pytest
 from forked import Forked
 from lead_sheets import note, score
-from support import NO_YARDSTICKS, call, finish, results_of, run
+from support import NO_YARDSTICKS, assert_refused, call, finish, results_of, run
 
 from benchmarks.results.manual import PAGES, with_tables
 from datamodules.loading.label_table import read_table
@@ -128,51 +128,72 @@ def test_the_slurm_script_is_a_valid_command():
     assert load_study(options["study"], options["assignments"]).parallel_trials == 16
 
 
-def test_a_wheel_works_away_from_the_checkout(home, tmp_path):
-    install = ["install", "--quiet", "--no-deps", "--target", tmp_path / "site", ROOT]
-    assert run("pip", *install).returncode == 0
-    options = {"cwd": home, "environment": {"PYTHONPATH": str(tmp_path / "site")}}
-    assert "compare" in run("tune", "--list", **options).stdout
-    assert "rock" in run("groovetree", "predict", "beat.mid", **options).stdout.splitlines()[-1]
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory, home):
+    """Options that run a command from a wheel, away from the checkout."""
+    site = tmp_path_factory.mktemp("site")
+    assert run("pip", "install", "--quiet", "--no-deps", "--target", site, ROOT).returncode == 0
+    return {"cwd": home, "environment": {"PYTHONPATH": str(site)}}
+
+
+def test_a_wheel_has_the_data_files(installed):
+    site = Path(installed["environment"]["PYTHONPATH"])
     for folder in PACKAGES:
         for data in (p for p in (ROOT / folder).rglob("*.*") if p.suffix in DATA_SUFFIXES):
-            assert (tmp_path / "site" / data.relative_to(ROOT)).exists()
+            assert (site / data.relative_to(ROOT)).exists()
 
 
-def test_adding_a_representation(tmp_path, new_out):
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    for folder in (*PACKAGES, "tests"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    _, new_file, registry_lines = blocks("representations.md", "python")
-    (tmp_path / "encoders" / "representations" / "sixteenth_grid.py").write_text(new_file)
-    with (tmp_path / "encoders" / "registry.py").open("a") as registry:
-        registry.write(registry_lines)
-
-    [command] = blocks("representations.md", "sh")
-    arguments = [
-        *shlex.split(command)[2:],
-        "--json",
-        "--out",
-        new_out(),
-        "--jobs",
-        0,
-        *NO_YARDSTICKS,
-    ]
-    [entry] = results_of(finish(Forked(*arguments, cwd=tmp_path)))["results"]
-    assert entry["encoder"] == "sixteenth_grid"
+def test_the_plug_in_trains_with_two_workers_and_its_registered_model_predicts(home, installed):
+    (home / "my_model.py").write_text(blocks("plugins.md", "python")[0])
+    command = shlex.split(blocks("plugins.md", "sh")[0].splitlines()[0])[2:]
+    options = ["--steps", 60, "--set", "learning_rate=0.03", "--jobs", 2, "--json", *NO_YARDSTICKS]
+    results = results_of(run(*command, *options, **installed))
+    [entry] = results["results"]
+    assert (entry["encoder"], entry["network"]) == ("sixteenth_grid", "bag")
     assert entry["scores"]["test_f1"]["mean"] > 0.8
-    contracts = ["tests/encoders/test_contracts.py", "-k", "sixteenth_grid"]
-    contract = finish(Forked("pytest", *contracts, cwd=tmp_path))
-    assert contract.returncode == 0, contract.stdout
+    assert "--plugin" in results["recommendation"][-1]
+    predict = ["groovetree", "predict", "--model", entry["model"], "beat.mid", "--format", "json"]
+    assert_refused(call(*predict, cwd=home), 1, "sixteenth_grid of the plug-in my_model.py")
+    [answer] = results_of(finish(Forked(*predict, "--plugin", "my_model.py", cwd=home)))
 
-    edited = new_file.replace("/ MAX_VELOCITY", "/ MAX_VELOCITY / 2")
-    (tmp_path / "encoders" / "representations" / "sixteenth_grid.py").write_text(edited)
-    [again] = results_of(finish(Forked(*arguments, cwd=tmp_path)))["results"]
-    assert again["run_ids"] != entry["run_ids"]
+    # As an installed package, it needs no option.
+    package = Path(installed["environment"]["PYTHONPATH"], "mine-1.dist-info")
+    package.mkdir()
+    (package / "METADATA").write_text("Name: mine\nVersion: 1\n")
+    (package / "entry_points.txt").write_text("[groovetree.plugins]\nmine = my_model\n")
+    script = f"results = {{'logged_model': {results['logged_model']!r}}}\n"
+    (home / "registering.py").write_text(script + blocks("studies.md", "python")[0])
+    done = run("registering", **installed)
+    assert done.returncode == 0, done.stderr
+    assert float(done.stdout) == pytest.approx(answer["probabilities"]["rock"])
+
+
+def test_compare_tries_a_plug_in_and_starts_anew_when_it_changes(home):
+    script = """
+import groovetree
+from tune.definition.models import study_models
+from tune.definition.study_files import load_study
+from tune.planning.additions import with_additions
+from tune.planning.code_version import plugin_digest
+import mine
+study = with_additions(load_study("compare"), groovetree.load_corpus("my-midi"))
+print(*(model.name for model in study_models(study, study.settings)[2:6]), sep="; ")
+before = plugin_digest()
+open(mine.__file__, "a").write("changed = True")
+print(before == plugin_digest())
+"""
+    (home / "mine.py").write_text(blocks("plugins.md", "python")[0])
+    (home / "trying.py").write_text(script)
+    assert finish(Forked("trying", cwd=home)).stdout.splitlines() == [
+        "sixteenth_grid kernel; sixteenth_grid conv; sixteenth_grid bag; beat_grid bag",
+        "False",
+    ]
 
 
 def test_the_study_files_are_valid(tmp_path):
-    examples = blocks("studies.md", "yaml") + blocks("search.md", "yaml")
+    examples = (
+        blocks("studies.md", "yaml") + blocks("search.md", "yaml") + blocks("plugins.md", "yaml")
+    )
     assert examples
     for example in examples:
         (tmp_path / "example.yaml").write_text(example)

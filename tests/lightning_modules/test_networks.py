@@ -174,7 +174,7 @@ def test_a_saved_model_is_refused_if_damaged_or_from_a_newer_release(tmp_path):
     SavedModel(NetworkModel(build()[0], make_encoder(RunSettings())), description).save(path)
     content = path.read_bytes()
     assert SavedModel.load(path).classes == tuple("abcd")
-    path.write_bytes(content.replace(b'version\\":3', b'version\\":9'))
+    path.write_bytes(content.replace(b'version\\":4', b'version\\":9'))
     with pytest.raises(InputError, match="newer groovetree"):
         SavedModel.load(path)
     path.write_bytes(content[:-100])

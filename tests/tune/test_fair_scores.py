@@ -91,8 +91,8 @@ def test_folds_at_four_bars_do_not_choose_between_window_lengths(new_out):
 
 
 def test_a_seed_that_fails_pulls_its_model_down(new_out, monkeypatch):
+    from lightning_modules import fit as training
     from lightning_modules.fit import DivergedError
-    from tune.execution import training
 
     def fit(network, data, *arguments, real=training.fit, **options):
         if data.seed == 1:

@@ -106,6 +106,8 @@ class Study(Settings):
             )
         if self.trials and self.is_contest:
             raise ValueError("a contest chooses among `models`, and has no search; use --trials 0")
+        if any("settings" in model for model in self.models):
+            raise ValueError("`models` is a list of changed settings, such as [{encoder: remi}]")
         if self.cv == 1:
             raise ValueError("cross-validation needs two folds or more")
         if not set(self.suited) <= {"", *MUSIC}:

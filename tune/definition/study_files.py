@@ -1,6 +1,7 @@
 """Finding a study by name or path, and applying the command line's changes to it."""
 
 import difflib
+import re
 import reprlib
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -174,6 +175,15 @@ class _Loader(yaml.SafeLoader):
                 raise UsageError(f"line {key.start_mark.line + 1} repeats {key.value}; keep one")
             seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
         return super().construct_mapping(node, deep)
+
+
+def _whole_number(loader: _Loader, node: yaml.ScalarNode) -> int | str:
+    """MidiTok writes a span of beats as `0_4`, which YAML would read as 4."""
+    is_span = re.fullmatch(r"\d\d?_\d\d?", node.value)
+    return node.value if is_span else loader.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _whole_number)
 
 
 def _parse(text: bytes | str) -> Any:

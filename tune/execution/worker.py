@@ -1,6 +1,5 @@
 """A worker's loop: take a job that nobody holds, run it, record it, until the study is done."""
 
-import logging
 import math
 import time
 import warnings
@@ -21,8 +20,6 @@ from tune.storage.recovery import close_dead
 from tune.storage.stores import Stores
 from tune.storage.tracking import LOCK_TAG, TrackedRun
 
-logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
-warnings.filterwarnings("ignore", module="lightning")
 warnings.filterwarnings("ignore", module="mlflow")
 
 POLL_SECONDS = 0.5

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from tune.definition.schema import Study, digest
+from tune.report.logged_model import log_winner
 from tune.scoring.recommendation import conclusion
 from tune.scoring.results import Results
 from tune.storage.artifacts import write_artifacts
@@ -25,7 +26,9 @@ _CONTENT_TAG = "groovetree.content"
 
 
 def log_results(stores: Stores, parent: TrackedRun, study: Study, results: Results) -> None:
-    """The parent run has the chosen model's scores and settings."""
+    """The parent run has the chosen model itself, and its scores and settings."""
+    model_id = log_winner(stores, results)
+    results.logged_model = f"models:/{model_id}"
     stored = {RESULTS_FILE: results, "study.json": study}
     files = {name: content.model_dump_json(indent=1).encode() for name, content in stored.items()}
     write_artifacts(stores, parent.id, files)
@@ -38,7 +41,7 @@ def log_results(stores: Stores, parent: TrackedRun, study: Study, results: Resul
     # Each command logs at a later step, so that MLflow shows the latest results.
     step = len(parent.client.get_metric_history(parent.id, "parameters"))
     means = {name: score.mean for name, score in first.scores.items()}
-    parent.log(means | {"parameters": first.parameters}, step, tags=tags)
+    parent.log(means | {"parameters": first.parameters}, step, tags=tags, model_id=model_id)
 
 
 def log_report(stores: Stores, parent: TrackedRun, files: Mapping[str, bytes]) -> None:

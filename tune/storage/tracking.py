@@ -48,11 +48,15 @@ class TrackedRun:
         step: int = 0,
         params: Mapping[str, object] | None = None,
         tags: Mapping[str, object] | None = None,
+        model_id: str | None = None,
     ) -> None:
         now = int(time.time() * 1000)
         self.client.log_batch(
             self.id,
-            [Metric(name, float(value), now, step) for name, value in (metrics or {}).items()],
+            [
+                Metric(name, float(value), now, step, model_id)
+                for name, value in (metrics or {}).items()
+            ],
             [Param(name, str(value)) for name, value in (params or {}).items()],
             [RunTag(name, str(value)) for name, value in (tags or {}).items()],
         )

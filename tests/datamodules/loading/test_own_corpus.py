@@ -14,6 +14,7 @@ from support import call, notes_at, tune_of
 
 from datamodules.likeness.duplicates import near_duplicates
 from datamodules.loading import folder as folder_module
+from datamodules.loading.folder import list_files
 from datamodules.loading.notes_cache import cache_path
 from encoders.errors import InputError
 from encoders.midi import write_midi
@@ -276,3 +277,9 @@ def test_the_command_finds_a_duplicate_planted_across_splits(melody_folder, tmp_
     output = call("groovetree", "inspect", folder).stdout
     assert re.search(r"001.mid \(train\) +181.mid \(test\) +1.00", output)
     assert "Leak: 1 of the validation and test tracks" in output
+
+
+def test_a_path_through_a_class_folder_keeps_that_class(tmp_path):
+    (tmp_path / "rock").mkdir()
+    (tmp_path / "rock" / "a.mid").touch()
+    assert list_files(tmp_path / "rock" / "..") == ["rock/a.mid"]

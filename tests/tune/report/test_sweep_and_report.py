@@ -177,7 +177,7 @@ def test_the_report_in_a_browser(sweep, page):
     assert page.title() == "small on generated demo grooves"
     expect(page.get_by_text(DESCRIPTION)).to_be_visible()
     expect(page.get_by_role("cell", name=f"{ROLLS}, width 16").first).to_be_visible()
-    expect(page.get_by_role("heading", name="misjudges most")).to_be_visible()
+    expect(page.get_by_role("heading", name="label mistakes")).to_be_visible()
     widths = page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)")
     assert len(widths) >= 7
     assert min(widths) > 300

@@ -6,7 +6,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from support import predictions
 
 from datamodules.targets.scores import macro_f1
-from tune.report.tables import misjudged_table
+from tune.report.reasons import suspect_table, top_suspects
 from tune.scoring.convergence import has_converged
 from tune.scoring.metrics import AUC, F1, run_scores
 from tune.scoring.predictions import Predictions
@@ -34,10 +34,9 @@ def test_predictions_survive_their_table():
     assert all(map(np.array_equal, vars(again).values(), vars(SMALL).values(), strict=True))
 
 
-def test_the_most_misjudged_tracks_come_first():
-    assert misjudged_table(SMALL).to_numpy().tolist() == [
-        ["c", "test", "rock", "jazz", "100%", "0.20"],
-        ["a", "test", "jazz", "rock", "67%", "0.60"],
+def test_the_most_doubted_labels_come_first():
+    assert top_suspects(suspect_table(SMALL.by_track())).to_numpy().tolist() == [
+        ["c", "rock", "jazz", "0.800", "test"]
     ]
 
 
