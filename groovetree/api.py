@@ -119,7 +119,7 @@ def features(
     """Named statistics, with a row per file and folders unfolded. What a file lacks is NaN."""
     from pandas import DataFrame, Index
 
-    from groovetree.statistics_table import statistics_of_each
+    from groovetree.describing.statistics_table import statistics_of_each
 
     names, rows = [], []
     for found in statistics_of_each(_several(sources), instrument, track):
@@ -140,7 +140,7 @@ def embed(
     """A row per file, with folders unfolded: of its patterns, or as a model has it."""
     import numpy as np
 
-    from groovetree.embedding import Embedder
+    from groovetree.describing.embedding import Embedder
 
     rows, embedder = [], Embedder(_loaded(model) if model else None, instrument)
     for found in embedder.of_each(_several(sources), track):
@@ -159,8 +159,8 @@ def similar(
     track: str | int | None = None,
 ) -> list[dict[str, Any]]:
     """The readable files of a folder or zip, as `groovetree similar --format json` has them."""
-    from groovetree.embedding import Embedder
-    from groovetree.similarity import most_similar
+    from groovetree.describing.embedding import Embedder
+    from groovetree.describing.similarity import most_similar
 
     embedder = Embedder(_loaded(model) if model else None, instrument)
     found, _ = most_similar(source, Path(among).expanduser(), embedder, track)

@@ -18,7 +18,7 @@ from lightning_modules.models.network_model import NetworkModel
 from lightning_modules.saved_model import SavedModel
 
 if TYPE_CHECKING:
-    from groovetree.explanation import Explanation
+    from groovetree.explaining.explanation import Explanation
 
 BARS_AT_ONCE = 5000
 
@@ -120,7 +120,7 @@ def _predict(
 
 
 def _explained(model: SavedModel, notes: Notes, prediction: Prediction) -> Prediction:
-    from groovetree.explanation import explain  # SciPy is slow to import
+    from groovetree.explaining.explanation import explain  # SciPy is slow to import
 
     def ask(tracks: Iterable[Notes]) -> list[np.ndarray]:
         answers = (next(_predict(model, [("", changed)])) for changed in tracks)

@@ -23,7 +23,7 @@ from tune.terminal import note, note_skipped
 
 if TYPE_CHECKING:
     from encoders.settings import Instrument
-    from groovetree.embedding import Embedder
+    from groovetree.describing.embedding import Embedder
 
 LISTED = 10
 
@@ -36,7 +36,7 @@ def features(*files: Path, instrument: AnyInstrument = None, track: Track = None
     files
         MIDI or MusicXML files, or folders of them.
     """
-    from groovetree.statistics_table import statistics_of_each
+    from groovetree.describing.statistics_table import statistics_of_each
 
     return _print_rows(statistics_of_each(_given(files), instrument, track))
 
@@ -86,7 +86,7 @@ def similar(
     top
         How many to list. By default ten in a table, and all in CSV or JSON.
     """
-    from groovetree.similarity import most_similar
+    from groovetree.describing.similarity import most_similar
 
     embedder = _embedder(model, instrument, plugin, out)
     found, skipped = most_similar(file, among, embedder, track, note)
@@ -110,7 +110,7 @@ def _given(files: tuple[Path, ...]) -> tuple[Path, ...]:
 def _embedder(
     model: str | None, instrument: Instrument | None, plugins: list[str] | None, out: Path
 ) -> Embedder:
-    from groovetree.embedding import Embedder
+    from groovetree.describing.embedding import Embedder
 
     loaded = api.load_model(model, out=out, plugins=plugins or ()) if model else None
     return Embedder(loaded, instrument)

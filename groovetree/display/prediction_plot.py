@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from encoders.notes import MAX_VELOCITY, Notes
 from groovetree.display.pictures import INK, sound_rows
 from groovetree.display.prediction_text import answer_text
-from groovetree.explanation import Explanation
+from groovetree.explaining.explanation import Explanation
 from groovetree.prediction import Prediction
 from tune.report.lettering import Key
 

@@ -11,7 +11,7 @@ from tune.plain_text import aligned, csv_text, printable
 from tune.scoring.predictions import NO_CLASS
 
 if TYPE_CHECKING:
-    from groovetree.explanation import Feature, Stretch
+    from groovetree.explaining.explanation import Feature, Stretch
 
 MOST_COLUMNS = 8  # with more classes, a table shows only the label's probability
 

@@ -172,7 +172,7 @@ def test_mistakes_get_one_line(demo_folder, tmp_path):
     assert_refused(tune("lrt_transfomer"), 2, "did you mean lrt_transformer", "--list")
     assert_refused(tune("lrt_lstm", "--set", "widht=8"), 2, "widht", "did you mean width")
     assert_refused(tune("lrt_lstm", "--trails", 3), 2, "--trails", "--help")
-    assert_refused(tune("lrt_lstm", "--data", tmp_path / "gone"), 1, "gone", "no such", "--data")
+    assert_refused(tune("lrt_lstm", "--data", tmp_path / "gone"), 1, "gone", "no such folder")
     folder = shutil.copytree(demo_folder, tmp_path / "data")
     (folder / "jazz_1.mid").write_bytes((folder / "jazz_1.mid").read_bytes()[:99])
     assert_refused(tune("lrt_lstm", "--data", folder), 1, "jazz_1.mid", "cut short", "export")

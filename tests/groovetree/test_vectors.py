@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from support import assert_refused, call, results_of
 
 import groovetree
-from groovetree import similarity
+from groovetree.describing import similarity
 
 
 def test_a_search_finds_a_copy_first_and_reads_only_what_has_changed(
@@ -43,7 +43,7 @@ def test_a_transposed_tune_is_nearer_than_another():
 
 @pytest.fixture(scope="module")
 def grooves(demo_folder):
-    return [demo_folder / f"{style}_{n}.mid" for n in range(6) for style in ("rock", "jazz")]
+    return [demo_folder / f"{style}_{n}.mid" for n in range(12) for style in ("rock", "jazz")]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def grooves(demo_folder):
         {
             "encoder": "remi",
             "settings": {
-                "steps": 60,
+                "steps": 40,
                 "layers": 1,
                 "width": 8,
                 "learning_rate": 0.03,
@@ -62,7 +62,6 @@ def grooves(demo_folder):
                 "pooling": "mean",
                 "bpe": 500,
                 "tempo": False,
-                "dropout": 0,
             },
         },
     ],
@@ -72,14 +71,14 @@ def test_the_estimator_and_its_vectors(grooves, choice, tmp_path):
     estimator = clone(groovetree.Classifier(instrument="drums", **choice))
     with pytest.raises(NotFittedError):
         estimator.predict(grooves)
-    estimator.fit(pandas.DataFrame({"file": grooves[:8]}), [10, 9] * 4)
-    assert estimator.predict(grooves[8:]).tolist() == [10, 9] * 2
-    chances = pickle.loads(pickle.dumps(estimator)).predict_proba(grooves[8:])
+    estimator.fit(pandas.DataFrame({"file": grooves[:20]}), [10, 9] * 10)
+    assert estimator.predict(grooves[20:]).tolist() == [10, 9] * 2
+    chances = pickle.loads(pickle.dumps(estimator)).predict_proba(grooves[20:])
     estimator.model_.save(saved := tmp_path / "model")
     assert [
-        own.probabilities["9"] for own in groovetree.predict(grooves[8:], saved)
+        own.probabilities["9"] for own in groovetree.predict(grooves[20:], saved)
     ] == pytest.approx(chances[:, 0])
-    rock, jazz, rock_too, _ = groovetree.embed(grooves[8:], saved)
+    rock, jazz, rock_too, _ = groovetree.embed(grooves[20:], saved)
     assert np.linalg.norm(rock - rock_too) < np.linalg.norm(rock - jazz)
 
 

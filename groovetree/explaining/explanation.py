@@ -12,7 +12,7 @@ from encoders.notes import Notes
 from encoders.profiles.rows import Row
 from encoders.profiles.statistics import statistics
 from encoders.profiles.wording import in_words, is_plain, subject, value_text
-from groovetree.aspects import without_each_aspect
+from groovetree.explaining.aspects import without_each_aspect
 from lightning_modules.models.blend import Blend, blended
 from lightning_modules.models.row_model import RowModel
 from lightning_modules.saved_model import SavedModel

@@ -17,7 +17,7 @@ from datamodules.loading.notes_cache import cache_folder, content_key
 from encoders.errors import InputError, naming
 from encoders.profiles.hearing import unit_rows
 from encoders.reading.reader import MAX_FILE_BYTES, is_music, is_musicxml, parse_notes
-from groovetree.embedding import Embedder
+from groovetree.describing.embedding import Embedder
 from groovetree.inputs import Source
 
 FILES_PER_PROCESS = 300

@@ -1,0 +1,1 @@
+"""Files as numbers: named statistics, vectors, and likeness."""
