@@ -1,6 +1,7 @@
 """A number for each track, such as a valence or a grade."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -19,6 +20,7 @@ RANGES = 5
 LARGEST = 1e15
 MOSTLY = 0.8  # of the cells, for the rest to be slips and not classes
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.ASCII)
+_AS_IN_ACCOUNTS = re.compile(r"^\((.+)\)$|^(.+)-$")
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -129,7 +131,8 @@ def _is_blank(cell: str) -> bool:
 
 
 def _value(cell: str) -> float | None:
-    plain = cell.lower().replace("\N{MINUS SIGN}", "-").removesuffix("%").strip()
+    plain = unicodedata.normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-")
+    plain = _AS_IN_ACCOUNTS.sub(r"-\1\2", plain.replace("%", "").strip())
     return float(plain.replace(",", ".")) if _NUMBER.fullmatch(plain) else None
 
 

@@ -59,6 +59,7 @@ def test_weights_count_as_repeated_tracks_also_with_ties():
             ["0.5", "-0.25", "1", "0.2", "-1.5", None],
         ),
         (["1", "2.0", "2,0"], "class", ["1", "2,0", "2,0"]),
+        (["(0.5)", "1.5-", "12.5 %"], "number", ["-0.5", "-1.5", "12.5"]),
         (["3/4", "4/4"], "class", ["3/4", "4/4"]),
         (
             ["calm; Positive", "positive|positive;", "positive", "", "?"],
