@@ -11,6 +11,7 @@ import torch
 from cyclopts import App
 
 from benchmarks import copies, pairs, predicting, preparation, training, whole_study
+from benchmarks import scale as scaling
 from benchmarks.drumming.report import Groove, on_rwc
 from benchmarks.profiles import beside_musif
 from benchmarks.researching import likeness, search_times, swapped_labels
@@ -194,6 +195,26 @@ def research(folder: Path) -> None:
     pianists, tunes = folder / "pianist8.zip", folder / "tune-families.zip"
     for line in chain(likeness(tunes), search_times(tunes), swapped_labels(pianists)):
         print(line, flush=True)
+
+
+@app.command
+def scale(*songs: int, command: list[str] | None = None, folder: Path | None = None) -> None:
+    """Measure the time and the memory of whole commands on generated songs of 4,000 notes.
+
+    Parameters
+    ----------
+    songs
+        How many there are in each corpus.
+    command
+        inspect, compare, lrt_transformer or roll50_conv. May be repeated. By default all.
+    folder
+        Where to keep the songs and the cache for another time.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        for count in songs:
+            place = (folder or Path(scratch)).absolute()
+            for line in scaling.scale(count, command or list(scaling.COMMANDS), place):
+                print(line, flush=True)
 
 
 @app.command

@@ -23,9 +23,9 @@ Random = np.random.Generator
 
 def copies(data: str | None) -> Iterator[str]:
     """`data` is any labelled corpus. Its groups, if it has any, say which tracks are one song."""
-    collection = load_collection(data, Columns(), None, "drums")
+    collection = load_collection(data)
     if isinstance(collection, Corpus):  # the paper's part of Groove, which has no fills
-        collection = load_collection(data, Columns(label="style"), None, "drums")
+        collection = load_collection(data, columns=Columns(label="style"))
     tracks = collection.tracks
     notes = [track.notes for track in tracks]
     yield _pairs_across_groups(tracks)

@@ -22,7 +22,7 @@ from encoders.representations.piano_roll import PianoRoll
 from encoders.representations.tokens import Tokens
 from encoders.settings import EncoderSettings
 from lightning_modules.networks.network import BODIES
-from tune.execution.pool import default_worker_count
+from tune.execution.machine import default_worker_count
 
 # One size for all, at which the slowest stock pair still takes only seconds a step.
 SIZE = {"bars": 4, "layers": 2, "width": 64, "pooling": "last", "batch_size": 128}

@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.ours import time_study
 from tune.definition.study_files import load_study
-from tune.execution.pool import default_worker_count
+from tune.execution.machine import default_worker_count
 
 BASELINE_SECONDS = 15
 TARGET_F1 = 0.72

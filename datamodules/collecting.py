@@ -7,12 +7,13 @@ from datamodules.corpus import Collection, Track, reading_remarks
 from datamodules.loading.class_folders import list_class_folders
 from datamodules.loading.folder import TABLE_SUFFIXES, Folder, list_files, open_folder
 from datamodules.loading.label_table import MAX_TABLE_BYTES, read_table
-from datamodules.loading.listing import Columns, LabelledFile, Listing, with_labels_read
-from datamodules.loading.notes_cache import cache_path, read_files
+from datamodules.loading.listing import LabelledFile, Listing, with_labels_read
+from datamodules.loading.notes_cache import read_files
+from datamodules.loading.options import ReadingOptions
 from datamodules.loading.table_listing import FILE_COLUMNS, find_table, list_table
 from datamodules.targets.spellings import plain_label
 from encoders.errors import InputError, naming
-from encoders.interpretation import AUTOMATIC, Interpretation
+from encoders.interpretation import Interpretation
 from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
 from encoders.settings import Instrument
 
@@ -21,19 +22,12 @@ MAX_GIVEN_FOLDS = 20
 TABLE_FOLDERS = ("meta", "metadata", "labels", "annotations")
 
 
-def collect(
-    path: Path,
-    columns: Columns,
-    instrument: Instrument | None,
-    cached: bool = True,
-    of_bands: Instrument = "pitched",
-    interpretation: Interpretation = AUTOMATIC,
-    other_styles: bool = False,
-) -> Collection:
+def collect(path: Path, options: ReadingOptions, cached: bool = True) -> Collection:
     """`path` is a folder, a zip, or a table beside its files.
 
     Groove without named columns gives the paper's selection, as a finished `Corpus`.
     """
+    columns, source = options.columns, path if cached else None
     is_table = path.is_file() and path.suffix.lower() in (*TABLE_SUFFIXES, ".txt", ".xlsx")
     root = _home_of(path) if is_table else path
     name = root.resolve().name if root.is_dir() else root.stem
@@ -48,18 +42,15 @@ def collect(
                 table = read_table(folder.read(table_name, MAX_TABLE_BYTES), FILE_COLUMNS)
                 if groove.is_grooves_table(table):
                     if not columns.named and columns.target in (None, "class"):
-                        return groove.papers_corpus(
-                            table, folder, name, interpretation, other_styles
-                        )
+                        return groove.papers_corpus(table, folder, name, source, options)
                     table, columns = groove.for_other_labels(table, columns)
                 listing = list_table(table, folder, columns)
         else:
             listing = list_class_folders(folder, columns)
         if columns.label:
             name += f" by {columns.label}"
-        instrument = instrument or _instrument(listing.labelled, folder, of_bands)
-        cache = cache_path(path) if cached else None
-        return _read(listing, folder, instrument, name, cache, interpretation)
+        instrument = options.instrument or _instrument(listing.labelled, folder, options.of_bands)
+        return _read(listing, folder, instrument, name, source, options.interpretation)
 
 
 def _home_of(table: Path) -> Path:
@@ -91,7 +82,7 @@ def _read(
     folder: Folder,
     instrument: Instrument,
     name: str,
-    cache: Path | None,
+    source: Path | None,
     interpretation: Interpretation,
 ) -> Collection:
     listing = with_labels_read(listing)
@@ -100,11 +91,21 @@ def _read(
         skipped |= {e.file: "it has no split, and others have" for e in labelled if not e.split}
         labelled = [listed for listed in labelled if listed.split]
     files = [listed.file for listed in labelled]
-    read, cached = read_files(folder, files, instrument, cache, interpretation)
+    found = read_files(folder, files, instrument, source, interpretation)
+    read = found.each
     failed = {e.file: why for e, why in zip(labelled, read, strict=True) if isinstance(why, str)}
     folds = _given_folds(labelled)
     tracks = tuple(
-        Track(e.file, e.label, e.split, notes, folds.get(e.file, {}), e.group, e.source)
+        Track(
+            e.file,
+            e.label,
+            e.split,
+            notes,
+            folds.get(e.file, {}),
+            e.group,
+            e.source,
+            file_key=found.keys[e.file],
+        )
         for e, notes in zip(labelled, read, strict=True)
         if not isinstance(notes, str)
     )
@@ -116,7 +117,8 @@ def _read(
         tracks,
         skipped=skipped | failed,
         remarks=(*listing.remarks, *reading_remarks(tracks)),
-        files_from_cache=cached,
+        files_from_cache=found.from_cache,
+        cache_entry=found.entry,
         spellings=listing.spellings,
         target_kind=listing.target,
         label_name=listing.label_name,

@@ -1,10 +1,12 @@
 """Labelled sets of tracks."""
 
 import hashlib
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import InitVar, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from datamodules.settings import DataSettings
 from datamodules.targets.registry import TARGETS
 from datamodules.targets.spellings import Spellings
 from datamodules.targets.target import Target, TargetKind
-from datamodules.windows import scored_windows, training_windows
+from datamodules.windows import TRAINING_HOPS, scored_windows, training_windows, window_count
 from encoders.errors import InputError
 from encoders.notes import Notes
 from encoders.reading.arrangement import ONLY, left_out_text
@@ -22,6 +24,7 @@ from encoders.text import counted
 
 SPLITS = ("train", "validation", "test")
 MAX_SCORED_WINDOWS = 10_000
+MOST_WINDOWS_WITHOUT_OVERLAP = 50_000
 
 type Fold = tuple[str, int]  # a scheme, and a fold's number in it
 
@@ -41,6 +44,8 @@ class Track:
     """Shared by tracks that are of one group or near-duplicates, and so not independent."""
     is_scored: bool = True
     """If not, it is only trained on: a fold that holds it out leaves it unused."""
+    file_key: str = ""
+    """What its notes are called in the corpus's `cache_entry`."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ class Collection:
     """Of every class that was listed, even if none of its tracks is left."""
     target_kind: TargetKind = "class"
     label_name: str = "label"
+    cache_entry: Path | None = None
 
     @property
     def instrument(self) -> Instrument:
@@ -141,15 +147,21 @@ class Corpus(Collection):
         numbers = {t.folds[scheme] for t in self.tracks if scheme in t.folds and t.is_scored}
         return [(scheme, number) for number in sorted(numbers)] if len(numbers) > 1 else []
 
-    def training_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
-        return _numbered(training_windows(self.notes_of(tracks), settings), tracks)
+    def training_windows(
+        self, settings: DataSettings, tracks: np.ndarray, most: float = math.inf
+    ) -> np.ndarray:
+        """Where there would be more than about the `most`, each track gives every so many."""
+        notes = self.notes_of(tracks)
+        every = math.ceil(window_count(notes, settings, TRAINING_HOPS) / most)
+        return _numbered(_every(every, notes, partial(training_windows, settings=settings)), tracks)
 
     def scored_windows(self, settings: DataSettings, tracks: np.ndarray) -> np.ndarray:
-        """Those that `predict` would cut. Where there are very many, they overlap less."""
+        """Those that `predict` would cut. Where there are very many, they overlap less, or part."""
         notes = self.notes_of(tracks)
-        windows = scored_windows(notes, settings)
-        if len(windows) > MAX_SCORED_WINDOWS:
-            windows = scored_windows(notes, settings, -(-len(windows) // MAX_SCORED_WINDOWS))
+        count = window_count(notes, settings, 2)
+        cut = partial(scored_windows, settings=settings, wider=-(-count // MAX_SCORED_WINDOWS))
+        apart = window_count(notes, settings, 1, settings.bars)
+        windows = _every(math.ceil(apart / MOST_WINDOWS_WITHOUT_OVERLAP), notes, cut)
         return _numbered(windows, tracks)
 
     def notes_of(self, tracks: np.ndarray) -> list[Notes]:
@@ -160,17 +172,22 @@ class Corpus(Collection):
         """Changes with anything that could change a result, and not with where the files are."""
         digest = hashlib.sha256(self.target_kind.encode())
         for track in self.tracks:
-            notes = track.notes
-            facts = [value for value in vars(track).values() if value is not notes]
-            digest.update(
-                repr((facts, len(notes), notes.instrument, *map(str, notes.metres))).encode()
-            )
-            for array in (
-                *notes.columns.values(),
-                *(notes.bar_lines_beats, notes.tempo.start_beats, notes.tempo.bpm, notes.vector),
-            ):
-                digest.update(array.tobytes())
+            facts = [v for name, v in vars(track).items() if name not in ("notes", "file_key")]
+            digest.update(repr((facts, track.notes.content_digest)).encode())
+            digest.update(track.notes.vector.tobytes())
         return digest.hexdigest()[:16]
+
+
+def _every(step: int, tracks: list[Notes], cut: Callable[[list[Notes]], np.ndarray]) -> np.ndarray:
+    """Track by track, so that the windows between are never all in memory."""
+    if step <= 1:
+        return cut(tracks)
+    parts = []
+    for number, notes in enumerate(tracks):
+        windows = cut([notes])
+        parts.append(windows[number % min(step, len(windows)) :: step].copy())
+        parts[-1]["track"] = number
+    return np.concatenate(parts)
 
 
 def _numbered(windows: np.ndarray, tracks: np.ndarray) -> np.ndarray:

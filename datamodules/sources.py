@@ -6,25 +6,21 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import pooch
 from filelock import FileLock
 
 from datamodules.builtin.demo_grooves import write_demo_grooves
 from datamodules.builtin.demo_melodies import write_demo_melodies
+from datamodules.cache import cache_folder
 from datamodules.collecting import collect
 from datamodules.corpus import Collection, Corpus, Track
-from datamodules.loading.listing import Columns
-from datamodules.loading.notes_cache import cache_folder
+from datamodules.loading.options import ReadingOptions
 from datamodules.loading.vector_table import VectorTable
 from datamodules.splitting.splits import split_collection
 from encoders.errors import InputError, UsageError, naming
-from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.reading.reader import check_instrument
-from encoders.settings import Instrument
-
-Task = Literal["drums", "melodies"]
 
 
 @dataclass(frozen=True)
@@ -41,53 +37,30 @@ DEMO_CAVEAT = "The data is generated, so these scores say nothing about real mus
 _DEMOS = {"drums": ("grooves", write_demo_grooves), "melodies": ("melodies", write_demo_melodies)}
 
 
-def load_corpus(
-    data: str | Path | None = None,
-    columns: Columns | None = None,
-    instrument: Instrument | None = None,
-    task: Task = "drums",
-    of_bands: Instrument = "pitched",
-    interpretation: Interpretation = AUTOMATIC,
-    other_styles: bool = False,
-) -> Corpus:
-    """Labelled files, split for a study.
-
-    Without an `instrument`, the files decide it. It is `of_bands` if they have drums and more.
-    """
-    collection = load_collection(
-        data, columns, instrument, task, of_bands, interpretation, other_styles
-    )
+def load_corpus(data: str | Path | None = None, **options: Any) -> Corpus:
+    """Labelled files, split for a study. The options are `ReadingOptions`."""
+    collection = load_collection(data, **options)
     with naming(data):
         corpus = collection if isinstance(collection, Corpus) else split_collection(collection)
         corpus.check()
     return corpus
 
 
-def load_collection(
-    data: str | Path | None,
-    columns: Columns | None,
-    instrument: Instrument | None,
-    task: Task,
-    of_bands: Instrument = "pitched",
-    interpretation: Interpretation = AUTOMATIC,
-    other_styles: bool = False,
-) -> Collection:
+def load_collection(data: str | Path | None, **given: Any) -> Collection:
     """A folder, a zip, a table or `demo`. Generated data is used only when asked for."""
-    columns = columns or Columns()
-    check_instrument(instrument)
+    options = ReadingOptions(**given)
+    check_instrument(options.instrument)
     if data == "":
         raise UsageError("the path of the data is empty; give a folder, a zip or a table")
     if data == "demo":
-        name, write = _DEMOS[task]
+        name, write = _DEMOS[options.task]
         with tempfile.TemporaryDirectory() as folder:
             write(Path(folder))
-            collection = collect(Path(folder), columns, instrument, cached=False)
+            collection = collect(Path(folder), options, cached=False)
         return replace(collection, name=f"generated demo {name}", caveat=DEMO_CAVEAT)
-    if task == "melodies" and not data:
+    if options.task == "melodies" and not data:
         raise UsageError("name labelled melodies with --data, or try --data demo")
-    return collect(
-        groove_path(data), columns, instrument, True, of_bands, interpretation, other_styles
-    )
+    return collect(groove_path(data), options)
 
 
 def with_vectors(tracks: Sequence[Track], path: str | Path) -> tuple[Track, ...]:

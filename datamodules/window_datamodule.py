@@ -1,7 +1,7 @@
 """The one DataModule: any corpus, through any encoder, in windows."""
 
 from collections.abc import Callable, Iterator
-from math import ceil
+from math import ceil, inf
 
 import numpy as np
 from lightning import LightningDataModule
@@ -21,7 +21,7 @@ class WindowDataModule(LightningDataModule):
 
     Pass `encoded` to share one encoding of the corpus between runs. `bucket_size` says how many
     windows are padded together, which changes speed and not results. `splits` names the tracks of
-    each split, in place of the corpus's own.
+    each split, in place of the corpus's own. Past `most_windows`, training windows are thinned.
     """
 
     def __init__(
@@ -32,6 +32,7 @@ class WindowDataModule(LightningDataModule):
         encoded: EncodedTracks | None = None,
         bucket_size: Callable[[int, float], int] = lambda batch_size, length: 16,
         splits: dict[str, np.ndarray] | None = None,
+        most_windows: float = inf,
     ) -> None:
         super().__init__()
         settings = settings.for_instrument(corpus.instrument)
@@ -40,7 +41,7 @@ class WindowDataModule(LightningDataModule):
         self.settings = settings
         self.seed = seed
         splits = dict(splits or corpus.splits())
-        training = corpus.training_windows(settings, splits.pop("train"))
+        training = corpus.training_windows(settings, splits.pop("train"), most_windows)
         self.windows = {"train": fraction_of(training, corpus.class_numbers, settings, seed)}
         self.windows |= {s: corpus.scored_windows(settings, tracks) for s, tracks in splits.items()}
         trained = np.unique(self.windows["train"]["track"])
@@ -53,7 +54,8 @@ class WindowDataModule(LightningDataModule):
         self.batches_per_epoch = ceil(len(self.windows["train"]) / settings.batch_size)
 
     def train_dataloader(self) -> Iterator[Batch]:
-        return self._training.stream(self.encoded, self.bucket_size, self.seed)
+        rank = self.trainer.global_rank if self.trainer else 0
+        return self._training.stream(self.encoded, self.bucket_size, self.seed, rank)
 
     def val_dataloader(self) -> SplitBatches:
         return SplitBatches(self, "validation")

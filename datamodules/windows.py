@@ -37,13 +37,28 @@ def scored_windows(tracks: Sequence[Notes], settings: DataSettings, wider: int =
     return _without_bars(tracks, settings, min(settings.notes // 2 * wider, settings.notes))
 
 
+def window_count(
+    tracks: Sequence[Notes], settings: DataSettings, overlap: int, hop: int | None = None
+) -> int:
+    """About how many there are, if so many windows of notes overlap, or bars have this `hop`."""
+    if settings.window == "track":
+        return 1  # none can be spared
+    if settings.window == "notes":
+        spare = np.array([len(notes) for notes in tracks]) - settings.notes
+        hop = max(settings.notes // overlap, 1)
+    else:
+        spare = np.array([notes.bar_count - notes.bar[0] for notes in tracks]) - settings.bars
+    return int((np.ceil(spare.clip(0) / (hop or settings.hop)) + 1).sum())
+
+
 def whole_tracks(tracks: Sequence[Notes]) -> np.ndarray:
-    return np.concatenate(
-        [
-            _of_notes(notes, n, np.array([0]), np.array([len(notes)]))
-            for n, notes in enumerate(tracks)
-        ]
-    )
+    windows = np.empty(len(tracks), WINDOW)
+    for number, notes in enumerate(tracks):
+        first, end = int(notes.bar[0]), int(notes.bar[-1]) + 1
+        beats = notes.bar_lines_beats[[first, end]]
+        (start, stop), length = notes.tempo.seconds(beats), beats[1] - beats[0]
+        windows[number] = number, first, end, 0, len(notes), start, 60 * length / (stop - start)
+    return windows
 
 
 def cut_windows(

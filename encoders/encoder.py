@@ -31,7 +31,7 @@ class Spec:
 
 @dataclass(frozen=True)
 class Encoded:
-    """The steps of one track, or of several joined. Bar `b` is `bar_starts[b]:bar_starts[b+1]`."""
+    """The steps of one track. Bar `b` is `bar_starts[b]:bar_starts[b+1]`."""
 
     values: np.ndarray
     bar_starts: np.ndarray
@@ -45,18 +45,6 @@ class Encoded:
         """Group steps by their bar. Steps past the notes' last bar stay with that bar."""
         bar_starts = np.append(np.searchsorted(bar, np.arange(notes.bar_count)), len(values))
         return cls(values, bar_starts, positions)
-
-    @classmethod
-    def join(cls, tracks: Sequence[Encoded]) -> Encoded:
-        """Several tracks as one, their bars numbered on from one to the next."""
-        offsets = np.cumsum([0] + [len(track.values) for track in tracks])
-        starts = [t.bar_starts[:-1] + offset for t, offset in zip(tracks, offsets, strict=False)]
-        positions = [track.positions for track in tracks if track.positions is not None]
-        return cls(
-            np.concatenate([track.values for track in tracks]),
-            np.concatenate([*starts, offsets[-1:]]),
-            np.concatenate(positions) if positions else None,
-        )
 
 
 @dataclass(frozen=True)
@@ -111,6 +99,10 @@ class Encoder(ABC):
     def window_lengths(self, steps: np.ndarray) -> np.ndarray:
         """How many steps `gather` gives for windows that have this many stored."""
         return steps
+
+    def lengths(self, encoded: Encoded, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """The same from the windows' ranges, for an encoder that must see what it stored."""
+        return self.window_lengths(end - start)
 
     def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
         """The values and positions of the selected steps."""

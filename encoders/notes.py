@@ -265,7 +265,7 @@ class Notes:
         lines = self.bar_lines_beats
         numbers: dict[BarKind, int] = {}
         firsts = np.searchsorted(lines, [metre.start_beats for metre in self.metres]).tolist()
-        index = np.empty(self.bar_count, int)
+        index = np.empty(self.bar_count, np.int32)
         for metre, first, end in zip(self.metres, firsts, [*firsts[1:], len(index)], strict=True):
             whole = BarKind(metre.numerator, metre.denominator, metre.bar_beats)
             if end - first > 1:
@@ -290,6 +290,20 @@ class Notes:
         """Equal for the same onsets, pitches and velocities, whatever the file is called."""
         content = b"".join(a.tobytes() for a in (self.onset_beats, self.pitch, self.velocity))
         return int.from_bytes(hashlib.sha256(content).digest()[:7])
+
+    @cached_property
+    def content_digest(self) -> str:
+        """Of all that an encoder can see."""
+        metres = [(str(metre), float(metre.start_beats)) for metre in self.metres]
+        digest = hashlib.sha256(repr((len(self), self.instrument, metres)).encode())
+        for array in (
+            *self.columns.values(),
+            self.bar_lines_beats,
+            self.tempo.start_beats,
+            self.tempo.bpm,
+        ):
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:32]
 
     @property
     def onset_seconds(self) -> np.ndarray:

@@ -202,7 +202,7 @@ def load_corpus(
         raise UsageError(f"no target is named '{target}'; use {', '.join(TARGETS)}")
     columns = Columns(label=label, group=group, split=split, target=target)
     given = interpretation_of(drum_map, keep_bars)
-    return sources.load_corpus(data, columns, instrument, interpretation=given)
+    return sources.load_corpus(data, columns=columns, instrument=instrument, interpretation=given)
 
 
 def inspect(data: str | Path | Corpus) -> dict[str, Any]:

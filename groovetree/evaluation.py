@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from datamodules.corpus import SPLITS, Track
 from datamodules.loading.listing import Columns
-from datamodules.sources import Task, load_collection, with_vectors
+from datamodules.sources import load_collection, with_vectors
 from datamodules.splitting.splits import with_clusters
 from datamodules.targets.scores import class_f1
 from datamodules.targets.target import TargetKind
@@ -53,10 +53,12 @@ def evaluate_model(
     if on not in (None, "all", *SPLITS):
         raise UsageError(f"--on is one of {', '.join(SPLITS)} and all")
     instrument = model.settings.instrument
-    task: Task = "drums" if instrument == "drums" else "melodies"
+    task = "drums" if instrument == "drums" else "melodies"
     interpretation = model.interpretation(given)
     columns = columns.model_copy(update={"target": model.target.kind})
-    collection = load_collection(data, columns, instrument, task, interpretation=interpretation)
+    collection = load_collection(
+        data, columns=columns, instrument=instrument, task=task, interpretation=interpretation
+    )
     if collection.instrument != instrument:
         raise InputError(
             f"{data} is {collection.instrument}, and the model is for {instrument} notes"

@@ -1,11 +1,11 @@
 """Turning lead sheets into melody-only MIDI files."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-import joblib
-
-from datamodules.loading.notes_cache import processes_for
+from datamodules import parallel
+from datamodules.loading.notes_cache import reading_seconds
 from encoders.errors import InputError, naming
 from encoders.midi import midi_bytes
 from encoders.reading.lead_sheet import first_part, melody
@@ -17,9 +17,9 @@ from groovetree.outputs import writing
 def write_melodies(sources: Sequence[Path], folder: Path, bars: int) -> Iterator[Path | InputError]:
     """A folder's layout is kept, so that folders of classes stay that. Nothing is overwritten."""
     files = [(source, Path(str(file))) for source in sources for file in unfold([source])]
-    workers = processes_for(len(files))
-    jobs = (joblib.delayed(_convert)(file, bars) for _, file in files)
-    converted = joblib.Parallel(workers, return_as="generator")(jobs)
+    paths = [file for _, file in files]
+    seconds = sum(reading_seconds(path.name) for path in paths)
+    converted = parallel.each(partial(_convert, bars=bars), paths, len(paths), seconds, "Reading")
     for (source, file), content in zip(files, converted, strict=True):
         if isinstance(content, InputError):
             yield content

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
 from encoders.errors import InputError, UsageError
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -61,8 +59,10 @@ def _is_ours(path: Path) -> bool:
 
 
 def _receipt(path: Path) -> Path:
+    from datamodules.cache import cache_folder  # --help needs no NumPy
+
     name = hashlib.sha256(bytes(path)).hexdigest()[:32]
-    return platformdirs.user_cache_path("groovetree") / "written" / name
+    return cache_folder() / "written" / name
 
 
 def _digest(path: Path) -> bytes:

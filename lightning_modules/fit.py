@@ -2,6 +2,7 @@
 
 import logging
 import math
+import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -56,7 +57,9 @@ def fit(
         callbacks.append(EarlyStopping("validation_score", patience=settings.patience, mode="max"))
     by_epoch = settings.schedule == "epochs"
     interval = data.batches_per_epoch if by_epoch else math.ceil(settings.steps / settings.checks)
+    empty = tempfile.TemporaryDirectory()
     trainer = Trainer(
+        default_root_dir=empty.name,  # under Slurm, Lightning loads any checkpoint that is there
         accelerator="cpu" if gpu is None else "cuda",
         devices=1 if gpu is None else [gpu],
         plugins=[LightningEnvironment()],  # under Slurm too, each run is on its own
@@ -70,7 +73,8 @@ def fit(
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    trainer.fit(module, data)
+    with empty:
+        trainer.fit(module, data)
     network.load_state_dict(monitor.best_weights)
     return monitor.checks
 

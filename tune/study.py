@@ -18,12 +18,14 @@ from lightning_modules.plugins import loaded_sources
 from tune.definition.schema import Study
 from tune.execution.assignment import Assignment
 from tune.execution.in_process import InProcess
-from tune.execution.pool import WorkerPool, default_worker_count
+from tune.execution.machine import default_worker_count, free_bytes
+from tune.execution.pool import WorkerPool
 from tune.execution.progress import StudyProgress
 from tune.planning.adapting import adapt, wanted_instrument
 from tune.planning.code_version import code_digest, plugin_digest
 from tune.planning.cost import Estimator
 from tune.planning.jobs import MODEL_FILE, OUT_OF_MEMORY, Job
+from tune.planning.memory import worker_bytes
 from tune.planning.plan import Plan
 from tune.planning.samples import Samples
 from tune.report.parent_run import log_report, log_results, log_series
@@ -39,6 +41,7 @@ from tune.storage.stores import Places, Stores, store_errors
 from tune.storage.tracking import PARENT_TAG, TrackedRun, experiment_ids, find_runs, open_parent
 from tune.terminal import check_folder, note, note_skipped
 
+COMMAND_BYTES = 0.3e9  # what this process still needs for the corpus and the report
 LEDGER_SECONDS = 10  # how often to look for other machines' outcomes
 
 
@@ -54,7 +57,8 @@ def run_study(
     if jobs is not None and jobs < 0:
         raise UsageError("--jobs must be 0 or more")
     stores = Stores(Places.resolve(out, storage))
-    workers = min(default_worker_count() if jobs is None else jobs, study.most_at_once)
+    free = free_bytes() - COMMAND_BYTES
+    workers = min(default_worker_count(free=free) if jobs is None else jobs, study.most_at_once)
     command_id, plugins = uuid.uuid4().hex, loaded_sources()
     if workers and "__main__" in plugins:
         raise UsageError(
@@ -72,6 +76,8 @@ def run_study(
             StoredRuns(stores),
         )
         study, not_judged = adapt(study, corpus, estimator)
+        if jobs is None:
+            pool.shrink(default_worker_count(worker_bytes(study, estimator.samples), free))
         with (
             store_errors(stores.places),
             _parent_run(stores, study, corpus, code, command_id) as parent,
@@ -100,12 +106,12 @@ def _corpus(study: Study, data: str | Path | None) -> Corpus:
     interpretation = interpretation_of(study.drum_map, study.keep_bars)
     corpus = load_corpus(
         data,
-        study.columns,
-        wanted_instrument(study),
-        study.task,
-        of_bands,
-        interpretation,
-        study.other_styles,
+        columns=study.columns,
+        instrument=wanted_instrument(study),
+        of_bands=of_bands,
+        interpretation=interpretation,
+        task=study.task,
+        other_styles=study.other_styles,
     )
     if study.vectors:
         tracks = with_vectors(corpus.tracks, study.vectors)

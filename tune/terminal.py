@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import re
 import signal
 import sys
@@ -47,6 +48,11 @@ def collect_garbage_seldom() -> None:
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows would write a redirected output in a code page that lacks most characters.
+        sys.stdout.reconfigure(
+            encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace"
+        )
     status = None
     try:
         try:

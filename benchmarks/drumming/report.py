@@ -35,7 +35,9 @@ class Groove:
     def __init__(self, data: str | None) -> None:
         self.data = data
         columns = Columns(label="style")
-        self.files = load_collection(data, columns, "drums", "drums", "drums", AS_THEY_ARE).tracks
+        self.files = load_collection(
+            data, columns=columns, instrument="drums", interpretation=AS_THEY_ARE
+        ).tracks
         self.beats = [track for track in self.files if track.name.endswith("_beat_4-4.mid")]
 
     def train_networks(self) -> None:

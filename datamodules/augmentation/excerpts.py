@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from encoders.notes import (
 from encoders.settings import Instrument
 
 NOTE_COLUMNS = ("window", *COLUMNS)
+KEPT_TRACKS = 2000
 _JUST_INSIDE = 1e-3
 _SPARE_NOTE = {"pitch": 42, "velocity": 64, "duration_beats": 0.1, "sustained_beats": 0.1}
 _SPARE_NOTE_LEAD_BEATS = 0.5
@@ -101,39 +103,33 @@ class Excerpts:
 
 
 class ExcerptSource:
-    """Tracks' notes in flat arrays, from which any of the given windows can be cut."""
+    """Tracks from which any of the given windows can be cut."""
 
     def __init__(self, tracks: Sequence[Notes], windows: np.ndarray) -> None:
-        self.instrument = tracks[0].instrument
+        self.tracks = tracks
         self.windows = windows
-        self._notes = {
-            name: np.concatenate([getattr(notes, name) for notes in tracks]) for name in COLUMNS
-        }
-        self._kinds = np.concatenate([_kind_of_each_bar(notes) for notes in tracks])
-        first_bars = np.cumsum([0] + [notes.bar_count for notes in tracks])
-        first_notes = np.cumsum([0] + [len(notes) for notes in tracks])
-        self._first_bar = first_bars[windows["track"]] + windows["first_bar"]
-        self._bar_count = windows["end_bar"] - windows["first_bar"]
-        self._first_note = first_notes[windows["track"]] + windows["first_note"]
-        self._note_count = windows["end_note"] - windows["first_note"]
-        lines = np.concatenate([notes.bar_lines_beats[:-1] for notes in tracks])
-        self._start_beats = lines[self._first_bar]
+        self._kinds = lru_cache(KEPT_TRACKS)(lambda track: _kind_of_each_bar(tracks[track]))
 
     def cut(self, chosen: np.ndarray) -> Excerpts:
-        counts = self._note_count[chosen]
-        window = np.arange(len(chosen)).repeat(counts)
-        rows = (
-            np.arange(len(window)) + (self._first_note[chosen] - counts.cumsum() + counts)[window]
-        )
-        bar = np.arange(self._bar_count[chosen].max())
-        bars = self._kinds.take(self._first_bar[chosen, None] + bar, axis=0, mode="clip")
-        bars[:, :, 2] *= bar < self._bar_count[chosen, None]
-        columns = {name: column[rows] for name, column in self._notes.items()}
-        columns["onset_beats"] -= self._start_beats[chosen][window]
+        windows = self.windows[chosen]
+        bars = np.zeros((len(chosen), (windows["end_bar"] - windows["first_bar"]).max(), 3))
+        spans, starts = [], []
+        for own, (track, first_bar, end_bar, first, end, *_) in zip(
+            bars, windows.tolist(), strict=True
+        ):
+            kinds = self._kinds(track)[first_bar:end_bar]
+            own[: len(kinds)], own[len(kinds) :, :2] = kinds, kinds[-1, :2]
+            spans.append((vars(self.tracks[track]), slice(first, end)))
+            starts.append(self.tracks[track].bar_lines_beats[first_bar])
+        columns = {
+            name: np.concatenate([own[name][span] for own, span in spans]) for name in COLUMNS
+        }
+        window = np.arange(len(chosen)).repeat(windows["end_note"] - windows["first_note"])
+        columns["onset_beats"] -= np.array(starts)[window]
         columns["pitch"] = columns["pitch"].astype(int)
         columns["velocity"] = columns["velocity"].astype(float)
-        bpm = self.windows["bpm"][chosen].astype(float)
-        return Excerpts(window, **columns, bpm=bpm, bars=bars, instrument=self.instrument)
+        bpm, instrument = windows["bpm"].astype(float), self.tracks[0].instrument
+        return Excerpts(window, **columns, bpm=bpm, bars=bars, instrument=instrument)
 
 
 def _kind_of_each_bar(notes: Notes) -> np.ndarray:

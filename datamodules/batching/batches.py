@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from datamodules.cache import Arrays, joined
 from encoders.encoder import Encoded, Encoder, Selection
 from encoders.errors import naming
 from encoders.notes import Notes
@@ -62,22 +63,18 @@ class Batch:
 class EncodedTracks:
     """Tracks encoded once, from which any list of their windows can be batched."""
 
-    def __init__(self, encoder: Encoder, tracks: Sequence[Encoded]) -> None:
+    def __init__(self, encoder: Encoder, steps: Arrays) -> None:
+        """`steps` are as `packed_steps` gives them."""
         self.encoder = encoder
-        self.encoded = Encoded.join(tracks)
-        self._first_bar = np.cumsum([0] + [len(track.bar_starts) - 1 for track in tracks])
+        self.encoded = Encoded(steps["values"], steps["bar_starts"], steps.get("positions"))
+        self._first_step, self._first_bar = (steps["sizes"].cumsum(0) - steps["sizes"]).T
 
     @classmethod
     def encode(cls, encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]) -> Self:
-        parts = []
-        for notes, name in zip(tracks, names, strict=True):
-            with naming(name):
-                parts.append(encoder.encode(notes))
-        return cls(encoder, parts)
+        return cls(encoder, packed_steps(encoder, tracks, names))
 
     def lengths(self, windows: np.ndarray) -> np.ndarray:
-        start, end = self._ranges(windows)
-        return self.encoder.window_lengths(end - start)
+        return self.encoder.lengths(self.encoded, *self._ranges(windows))
 
     def batch(
         self, windows: np.ndarray, bucket_size: int, labels: np.ndarray | None = None
@@ -143,11 +140,24 @@ class EncodedTracks:
         return [found[place] for place in range(len(windows))]
 
     def _ranges(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        offset, bar_starts = self._first_bar[windows["track"]], self.encoded.bar_starts
+        start, offset = self._first_step[windows["track"]], self._first_bar[windows["track"]]
         if self.encoder.steps_are_notes:
-            start = bar_starts[offset]
             return start + windows["first_note"], start + windows["end_note"]
-        return bar_starts[offset + windows["first_bar"]], bar_starts[offset + windows["end_bar"]]
+        first, end = (
+            self.encoded.bar_starts[offset + windows[n]] for n in ("first_bar", "end_bar")
+        )
+        return start + first, start + end
+
+
+def packed_steps(encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]) -> Arrays:
+    """The tracks' arrays end to end. Each track's `bar_starts` still count from its own start."""
+    parts = []
+    for notes, name in zip(tracks, names, strict=True):
+        with naming(name):
+            encoded = encoder.encode(notes)
+        arrays = {field: own for field, own in vars(encoded).items() if own is not None}
+        parts.append(arrays | {"sizes": np.array([[len(encoded.values), len(encoded.bar_starts)]])})
+    return joined(parts)
 
 
 def _round_up(length: int) -> int:

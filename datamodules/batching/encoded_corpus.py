@@ -1,11 +1,18 @@
-"""A whole corpus through an encoder."""
+"""A whole corpus through an encoder, once for all workers and later studies."""
+
+import uuid
 
 import numpy as np
 
-from datamodules.batching.batches import EncodedTracks
+from datamodules.batching.batches import EncodedTracks, packed_steps
+from datamodules.by_track import by_track
+from datamodules.cache import Arrays, code_key, key_of
 from datamodules.corpus import Corpus
+from encoders.encoder import Encoder
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
+
+_THIS_PROCESS = uuid.uuid4().hex
 
 
 def encode_corpus(
@@ -15,5 +22,19 @@ def encode_corpus(
     encoder = make_encoder(settings)
     if encoder.learns and trained is not None:
         encoder.use(encoder.learn(corpus.notes_of(trained)))
-    notes, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
-    return EncodedTracks.encode(encoder, notes, names)
+    tracks, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
+
+    def encode(numbers: range) -> Arrays:
+        own = slice(numbers.start, numbers.stop)
+        return packed_steps(encoder, tracks[own], names[own])
+
+    return EncodedTracks(encoder, by_track(tracks, encode, encoder_key(encoder), "encoding"))
+
+
+def encoder_key(encoder: Encoder) -> str:
+    """There is no telling what a plug-in depends on, so no other process uses its steps."""
+    is_ours = type(encoder).__module__.startswith("encoders.")
+    code = code_key("encoders", "datamodules/batching", "datamodules/windows.py")
+    learnt = (array.tobytes() for array in encoder.learnt.values())
+    whose = "" if is_ours else (_THIS_PROCESS, id(type(encoder)))
+    return key_of(code, whose, encoder.settings.of_encoder(), *learnt)

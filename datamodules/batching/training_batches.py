@@ -45,9 +45,12 @@ class TrainingBatches:
         weights = loss_weights(classes, probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
 
-    def stream(self, encoded: EncodedTracks, bucket_size: int, seed: int) -> Iterator[Batch]:
+    def stream(
+        self, encoded: EncodedTracks, bucket_size: int, seed: int, rank: int = 0
+    ) -> Iterator[Batch]:
+        """Each `rank` of a distributed run draws its own."""
         settings, windows = self.settings, self._windows
-        random = np.random.default_rng([seed, 1])
+        random = np.random.default_rng([seed, 1 + rank])
         source = ExcerptSource(self._tracks, windows) if settings.augments else None
         for chosen in draw_batches(self._probabilities, settings.batch_size, random):
             labels = self._labels[windows["track"][chosen]]

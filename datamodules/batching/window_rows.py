@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from datamodules.batching.batches import EncodedTracks
+from datamodules.batching.encoded_corpus import encoder_key
+from datamodules.by_track import by_track
+from datamodules.cache import Arrays, code_key, joined
 from datamodules.settings import DataSettings
-from datamodules.windows import cut_windows
-from encoders.errors import naming
+from datamodules.windows import cut_windows, whole_tracks
 from encoders.notes import DEFAULT_BPM, Notes, TempoMap
 from encoders.profiles.profile import PROFILES
 from encoders.profiles.rows import Row, runs
@@ -16,10 +19,11 @@ from encoders.registry import make_encoder
 
 TOKEN_RUNS = (1, 2, 3, 4)
 WINDOWS_AT_ONCE = 32
+KEPT_ROWS = 16_000
 
 
 class WindowRows:
-    """The rows of any windows of these tracks. Each is computed once."""
+    """The rows of any windows of these tracks. The latest are kept."""
 
     def __init__(
         self, tracks: Sequence[Notes], names: Sequence[str], settings: DataSettings, tempo: bool
@@ -34,6 +38,8 @@ class WindowRows:
 
     def of(self, windows: np.ndarray) -> list[Row]:
         keys = windows[["track", "first_note", "end_note"]].tolist()
+        if len(self._rows) > KEPT_ROWS:
+            self._rows.clear()
         missing = windows[[key not in self._rows for key in keys]]
         missing = missing[np.argsort(missing["track"], kind="stable")]
         tracks, starts = np.unique(missing["track"], return_index=True)
@@ -42,20 +48,46 @@ class WindowRows:
                 self._rows[track, int(window["first_note"]), int(window["end_note"])] = row
         return [self._rows[key] for key in keys]
 
+    def of_whole_tracks(self) -> list[Row]:
+        """Through the cache, so that all workers and later studies have them."""
+        settings = self.settings
+        if settings.encoder == "vectors":
+            return self.of(whole_tracks(self.tracks))
+
+        def compute(numbers: range) -> Arrays:
+            windows = whole_tracks(self.tracks[numbers.start : numbers.stop])
+            rows = (next(self._of_track(n, windows[[n - numbers.start]])) for n in numbers)
+            return joined(map(_packed, rows))
+
+        if self._encoder:
+            recipe: object = encoder_key(self._encoder), settings.bars
+        else:
+            recipe = code_key("encoders", __file__), settings.encoder, settings.without
+        arrays = by_track(self.tracks, compute, recipe, "describing the tracks")
+        edges = pairwise(np.append(0, arrays["sizes"][:, 0].cumsum()).tolist())
+        values, columns, kinds = arrays["values"], arrays.get("columns"), int(arrays["sizes"][0, 1])
+        return [
+            Row(values[a:b], None if columns is None else columns[a:b], kinds) for a, b in edges
+        ]
+
     def _of_track(self, track: int, windows: np.ndarray) -> Iterator[Row]:
         notes, settings = self.tracks[track], self.settings
         if self._encoder is None:
             for first, end in windows[["first_note", "end_note"]].tolist():
                 yield PROFILES[settings.encoder](notes.excerpt(first, end), settings.without)
             return
-        with naming(self.names[track]):
-            encoded = EncodedTracks(self._encoder, [self._encoder.encode(notes)])
+        encoded = EncodedTracks.encode(self._encoder, [notes], [self.names[track]])
         if settings.window == "track":  # in pieces, as some encoders compare all of their steps
             yield _pooled(encoded, cut_windows([notes], settings.bars, settings.bars, True))
             return
         windows["track"] = 0
         for number in range(len(windows)):
             yield _pooled(encoded, windows[number : number + 1])
+
+
+def _packed(row: Row) -> Arrays:
+    arrays = {"values": row.values, "sizes": np.array([[len(row.values), row.kinds]])}
+    return arrays if row.columns is None else arrays | {"columns": row.columns}
 
 
 def _pooled(track: EncodedTracks, windows: np.ndarray) -> Row:

@@ -4,18 +4,17 @@ The selection is the paper's: beats, not fills, in 4/4, whose primary style is o
 """
 
 import re
-from dataclasses import replace
-from functools import partial
+from pathlib import Path
 
 from datamodules.corpus import SPLITS, Corpus, Track, reading_remarks
 from datamodules.loading.folder import Folder
 from datamodules.loading.label_table import Table
 from datamodules.loading.listing import Columns
+from datamodules.loading.notes_cache import read_files
+from datamodules.loading.options import ReadingOptions
 from datamodules.splitting.folds import FOLD_COUNT, balanced_folds
 from datamodules.targets.spellings import find_spellings, spelling_remarks
 from encoders.errors import InputError, naming
-from encoders.interpretation import Interpretation
-from encoders.reading.reader import MAX_FILE_BYTES, parse_notes
 
 STYLES = ("funk", "jazz", "latin", "rock")
 OTHER = "other"
@@ -38,23 +37,35 @@ def is_grooves_table(table: Table) -> bool:
 
 
 def papers_corpus(
-    table: Table, folder: Folder, name: str, interpretation: Interpretation, other_styles: bool
+    table: Table, folder: Folder, name: str, source: Path | None, options: ReadingOptions
 ) -> Corpus:
     """Every selected file must be readable, or scores could not be compared with the paper's."""
     if not (rows := _select(table, STYLES)):
         raise InputError(f"no row is a 4-4 beat in {', '.join(STYLES)}; use Groove's own table")
     folds = _folds({file: row for file, row in rows.items() if row["split"] != "test"})
-    read = partial(_track, folder, interpretation)
-    tracks = [read(file, rows[file], folds.get(file, {})) for file in sorted(rows)]
-    if other_styles:
-        others = {
-            f: row for f, row in _select(table, OTHER_STYLES).items() if row["split"] == "train"
-        }
-        for file, row in others.items():
-            # They share no take with the four styles, so they get a fold that is never held out.
-            own = {"take": FOLD_COUNT, "drummer": DRUMMER_FOLDS.get(row["drummer"], 3)}
-            track = read(file, row, own)
-            tracks.append(replace(track, label=OTHER, is_scored=False))
+    others = _select(table, OTHER_STYLES) if options.other_styles else {}
+    others = {file: row for file, row in others.items() if row["split"] == "train"}
+    # They share no take with the four styles, so they get a fold that is never held out.
+    for file, row in others.items():
+        folds[file] = {"take": FOLD_COUNT, "drummer": DRUMMER_FOLDS.get(row["drummer"], 3)}
+    listed = dict(sorted(rows.items())) | others
+    found, tracks = read_files(folder, list(listed), "drums", source, options.interpretation), []
+    for (file, row), notes in zip(listed.items(), found.each, strict=True):
+        if isinstance(notes, str):
+            raise InputError(f"{file}: {notes}")
+        tracks.append(
+            Track(
+                file,
+                OTHER if file in others else _style(row),
+                row["split"],
+                notes,
+                folds.get(file, {}),
+                source=row["drummer"],
+                cluster=" ".join(map(str, _take(row))),
+                is_scored=file not in others,
+                file_key=found.keys[file],
+            )
+        )
     written = find_spellings(map(_primary, table.column("style")))
     spellings = {style.lower(): own for style, own in written.items() if style.lower() in STYLES}
     return Corpus(
@@ -63,6 +74,8 @@ def papers_corpus(
         _leak(rows),
         remarks=(*spelling_remarks(spellings), *reading_remarks(tracks)),
         spellings=spellings,
+        files_from_cache=found.from_cache,
+        cache_entry=found.entry,
     )
 
 
@@ -169,16 +182,3 @@ def _number(row: dict[str, str], column: str) -> float:
             f"the {column} of {row['midi_filename']} is '{row[column]}'; write a plain number"
         )
     return float(row[column].replace(",", "."))
-
-
-def _track(
-    folder: Folder,
-    interpretation: Interpretation,
-    file: str,
-    row: dict[str, str],
-    folds: dict[str, int],
-) -> Track:
-    with naming(file):
-        notes = interpretation.of(parse_notes(folder.read(file, MAX_FILE_BYTES), file, "drums"))
-    take = " ".join(map(str, _take(row)))
-    return Track(file, _style(row), row["split"], notes, folds, source=row["drummer"], cluster=take)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from datamodules.corpus import Corpus
+from datamodules.progress import with_progress
 from datamodules.targets.target import Target
 from encoders.notes import Notes
 
@@ -66,7 +67,7 @@ def find_shortcuts(corpus: Corpus) -> list[Shortcut]:
     judge = _of_classes if target.is_exclusive else _of_values
     labels = corpus.labels[np.concatenate([fold["validation"] for fold in folds])]
     found = []
-    for cue, describe in CUES.items():
+    for cue, describe in with_progress(CUES.items(), len(CUES), "Looking for shortcuts"):
         facts, guesses = np.array([describe(track.notes) for track in corpus.tracks], float), []
         for train, held_out in ((fold["train"], fold["validation"]) for fold in folds):
             guesses.append(tree.fit(facts[train], corpus.labels[train]).predict(facts[held_out]))

@@ -4,12 +4,17 @@ They are copies by their outlines, or one has most of the other's passages, or t
 Each track is compared with a bounded number of others, so the time grows with the tracks.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from datamodules import parallel
+from datamodules.by_track import is_large, tracks_key
+from datamodules.cache import code_key, key_of, stored
 from datamodules.likeness import passages
 from datamodules.likeness.outlines import SKETCH_BYTES, are_copies, outlines
 from datamodules.likeness.takes import Likenesses, takes
@@ -24,7 +29,11 @@ SHARED_PROPORTIONS = 2 / 3  # more, as these passages tell less apart
 PARTNERS = 10
 NEIGHBOURS = 4  # of the tracks that have a passage, each is tried with the next few
 LEAST_VOTES = 0.05  # the share of passages that must name a pair, for all of them to be compared
+# Of a large corpus, only each track's lowest hashes name the pairs to compare in full.
+MOST_PASSAGES, FEWEST_KEPT = 1_000_000, 128
+SECONDS_PER_TRACK, SECONDS_PER_NOTE = 4e-4, 6e-7
 _PASSAGES_AT_ONCE = 4_000_000
+_KINDS = (passages.on_the_grid, passages.by_proportion, passages.by_touch)
 
 
 def near_duplicates(tracks: Sequence[Notes]) -> np.ndarray:
@@ -32,25 +41,61 @@ def near_duplicates(tracks: Sequence[Notes]) -> np.ndarray:
 
     Among many copies of one track, not every pair is listed, but pairs connect them all.
     """
+    if not is_large(tracks):
+        return _search(tracks)
+    key = key_of("pairs", code_key("encoders", "datamodules/likeness"), tracks_key(tracks))
+    return stored(key, lambda: [{"pairs": _search(tracks)}])["pairs"]
+
+
+def _search(tracks: Sequence[Notes]) -> np.ndarray:
+    kept = max(MOST_PASSAGES // len(tracks), FEWEST_KEPT)
+    seconds = sum(SECONDS_PER_TRACK + SECONDS_PER_NOTE * len(notes) for notes in tracks)
+    work, what = partial(_sketch, kept), "Looking for near-duplicates"
+    outline, *samples = zip(*parallel.each(work, tracks, len(tracks), seconds, what), strict=True)
     fewest = np.array([passages.fewest_passages(notes) for notes in tracks])
-    on_the_grid = [passages.on_the_grid(notes) for notes in tracks]
-    by_proportion = [passages.by_proportion(notes) for notes in tracks]
-    by_touch = [passages.by_touch(notes) for notes in tracks]
+    grid, proportion, touch = (_Sets(tracks, *own) for own in zip(_KINDS, samples, strict=True))
     likenesses = [
-        _repeated(on_the_grid),
-        _sharing_passages(on_the_grid, fewest),
-        _sharing_passages(by_proportion, fewest, SHARED_PROPORTIONS),
-        _sharing_passages(by_touch, np.full(len(tracks), passages.FEWEST_TOUCH)),
+        _repeated(grid.samples),
+        _sharing_passages(grid, fewest),
+        _sharing_passages(proportion, fewest, SHARED_PROPORTIONS),
+        _sharing_passages(touch, np.full(len(tracks), passages.FEWEST_TOUCH)),
         *takes(tracks, PARTNERS),
     ]
     one, other, similarity = map(np.concatenate, zip(*likenesses, strict=True))
     close = _closest(one, other, similarity)
     found = [_pairs(one[close], other[close], similarity[close].clip(max=NEARLY_SAME))]
-    found += [_pairs(*copies, SAME) for copies in _copies(outlines(tracks))]
+    found += [_pairs(*copies, SAME) for copies in _copies(np.concatenate(outline))]
     pairs = np.concatenate(found)
     pairs = pairs[np.lexsort((pairs["second"], pairs["first"], -pairs["similarity"]))]
     _, first = np.unique(pairs["first"] * len(tracks) + pairs["second"], return_index=True)
     return pairs[np.sort(first)]
+
+
+def _sketch(kept: int, notes: Notes) -> tuple[Any, ...]:
+    """Its outline; and of each kind of passage, its lowest hashes and how many it has."""
+    sets = (kind(notes) for kind in _KINDS)
+    return outlines([notes]), *((own[:kept].copy(), len(own)) for own in sets)
+
+
+class _Sets:
+    """Every track's passages of one kind."""
+
+    def __init__(self, tracks: Sequence[Notes], kind: Callable, sketches: Sequence[Any]) -> None:
+        self.samples: list[np.ndarray] = [sample for sample, _ in sketches]
+        self.sizes = np.array([size for _, size in sketches])
+        self.sampled_share = np.array(list(map(len, self.samples))).clip(1) / self.sizes.clip(1)
+        self._whole = lru_cache(256)(lambda track: kind(tracks[track]))
+
+    def shared(self, has: sparse.csr_array, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """How many each pair has in common. `has` is tracks by sampled passages."""
+        batches = np.diff(has.indptr)[np.append(one, other)].sum() // _PASSAGES_AT_ONCE + 1
+        parts = zip(*(np.array_split(side, batches) for side in (one, other)), strict=True)
+        counts = np.concatenate([np.diff(has[a].multiply(has[b]).indptr) for a, b in parts])
+        rate = np.minimum(self.sampled_share[one], self.sampled_share[other])
+        smaller = np.minimum(self.sizes[one], self.sizes[other])
+        for n in np.flatnonzero((rate < 1) & (counts >= SHARED_PASSAGES / 3 * rate * smaller)):
+            counts[n] = len(np.intersect1d(self._whole(one[n]), self._whole(other[n]), True))
+        return counts
 
 
 def among(pairs: np.ndarray, kept: Sequence[int]) -> np.ndarray:
@@ -111,29 +156,25 @@ def _repeated(sets: list[np.ndarray]) -> Likenesses:
 
 
 def _sharing_passages(
-    sets: list[np.ndarray], fewest: np.ndarray, share: float = SHARED_PASSAGES
+    sets: _Sets, fewest: np.ndarray, share: float = SHARED_PASSAGES
 ) -> Likenesses:
-    sizes = np.array([len(own) for own in sets])
-    hashes, column = np.unique(np.concatenate(sets), return_inverse=True)
-    cells = np.ones(len(column), np.int8), column, np.append(0, sizes.cumsum())
-    has = sparse.csr_array(cells, shape=(len(sets), len(hashes)))
+    sizes, rate = sets.sizes, sets.sampled_share
+    hashes, column = np.unique(np.concatenate(sets.samples), return_inverse=True)
+    cells = np.ones(len(column), np.int8), column, np.cumsum([0, *map(len, sets.samples)])
+    has = sparse.csr_array(cells, shape=(len(sizes), len(hashes)))
 
     def possible(one: np.ndarray, other: np.ndarray) -> np.ndarray:
         smaller = np.minimum(sizes[one], sizes[other])
         return smaller.clip(np.maximum(fewest[one], fewest[other]))
 
     one, other, votes = _neighbours(has)
+    votes = votes / np.minimum(rate[one], rate[other])
     enough = np.minimum(sizes[one], sizes[other]) >= share * possible(one, other)
     enough &= votes >= LEAST_VOTES * possible(one, other)
     one, other, votes = one[enough], other[enough], votes[enough]
     likely = _closest(one, other, votes / possible(one, other))
     one, other = one[likely], other[likely]
-    batches = (sizes[one] + sizes[other]).sum() // _PASSAGES_AT_ONCE + 1
-    shared = [
-        np.diff(has[rows].multiply(has[partners]).indptr)
-        for rows, partners in zip(*(np.array_split(n, batches) for n in (one, other)), strict=True)
-    ]
-    similarity = np.concatenate(shared) / possible(one, other)
+    similarity = sets.shared(has, one, other) / possible(one, other)
     close = similarity >= share
     return one[close], other[close], similarity[close]
 

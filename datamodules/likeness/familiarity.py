@@ -74,8 +74,9 @@ class Familiarity:
         """`clusters` are shared by copies and takes, which say nothing of how tracks differ."""
         chosen = np.unique(np.linspace(0, len(tracks) - 1, MOST_TRACKS).round().astype(int))
         known = np.array([traits(tracks[n]) for n in chosen])
-        squares = (known**2).sum(1)
-        apart = squares[:, None] + squares - 2 * known @ known.T
+        squares, apart = (known**2).sum(1), -2 * known @ known.T
+        apart += squares
+        apart += squares[:, None]
         apart[clusters[chosen, None] == clusters[chosen]] = np.inf
         nearest = np.sqrt(np.nan_to_num(apart.min(1), posinf=0).clip(0))
         reach = max(MARGIN * np.percentile(nearest, USUAL_PERCENTILE), LEAST_REACH)

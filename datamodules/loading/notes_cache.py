@@ -1,19 +1,18 @@
-"""Reading a corpus's files through a cache. It goes by their content, so it is never stale."""
+"""Reading a corpus's files through the cache. It goes by their content, so it is never stale."""
 
-import hashlib
 import json
-import tempfile
-import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from itertools import batched
 from pathlib import Path
+from typing import Any
 
-import joblib
 import numpy as np
-import platformdirs
 
-import encoders
+from datamodules import cache, parallel
+from datamodules.cache import Arrays
 from datamodules.loading.folder import Folder
 from encoders.errors import InputError
 from encoders.interpretation import AUTOMATIC, Interpretation
@@ -21,121 +20,140 @@ from encoders.notes import COLUMNS, Metre, Notes, TempoMap
 from encoders.reading.reader import MAX_FILE_BYTES, is_musicxml, parse_notes
 from encoders.settings import Instrument
 
-_ARRAYS = (*COLUMNS, "bar", "bar_lines_beats")
+_BY_NOTE = (*COLUMNS, "bar")
 _FACTS = ("instrument", "ticks_per_beat", "left_out", "bars_are", "is_general_midi")
-MUSICXML_PER_PROCESS = 200  # fewer don't repay starting a process
+FILES_AT_ONCE = 100
+SECONDS_PER_MIDI, SECONDS_PER_BYTE, SECONDS_PER_SCORE = 3e-3, 3e-7, 15e-3
+
+type Read = Notes | str
+"""A file's notes, or the reason why it has none."""
 
 
-def cache_folder() -> Path:
-    return platformdirs.user_cache_path("groovetree")
+@dataclass(frozen=True)
+class ReadFiles:
+    each: list[Read]
+    keys: dict[str, str]
+    from_cache: int
+    entry: Path | None
 
 
-def processes_for(scores: int) -> int:
-    return min(joblib.cpu_count(), 1 + scores // MUSICXML_PER_PROCESS)
+def reading_seconds(name: str, size: int = 0) -> float:
+    return SECONDS_PER_SCORE if is_musicxml(name) else SECONDS_PER_MIDI + SECONDS_PER_BYTE * size
 
 
-def cache_path(corpus: Path) -> Path:
-    return cache_folder() / "notes" / f"{content_key(bytes(corpus.resolve()))}.npz"
+def file_keys(
+    folder: Folder, names: Sequence[str], recipe: str
+) -> tuple[dict[str, str], dict[str, str], dict[str, float]]:
+    """By name: each file's key, why some can't be opened, and the seconds that each takes."""
+    keys, unopened, seconds = {}, {}, {}
+    for name in names:
+        try:
+            content = folder.read(name, MAX_FILE_BYTES)
+        except InputError as error:
+            unopened[name] = str(error)
+            continue
+        keys[name] = cache.key_of(recipe, is_musicxml(name), content)
+        seconds[name] = reading_seconds(name, len(content))
+    return keys, unopened, seconds
 
 
 def read_files(
     folder: Folder,
     names: Sequence[str],
     instrument: Instrument,
-    cache: Path | None,
+    source: Path | None,
     interpretation: Interpretation = AUTOMATIC,
-) -> tuple[list[Notes | str], int]:
-    """Each file's notes or the reason why not, and how many came from the cache."""
-    cached = _load(cache) if cache else {}
-    salt = f"{instrument} {interpretation} {_reader_digest()}".encode()
-    parse = partial(_parse, instrument, interpretation)
-    results: dict[str, Notes | str] = {}
-    keys, scores = {}, []
-    for name in names:
-        try:
-            content = folder.read(name, MAX_FILE_BYTES)
-        except InputError as error:
-            results[name] = str(error)
-            continue
-        keys[name] = content_key(salt + bytes([is_musicxml(name)]) + content)
-        if keys[name] in cached:
-            results[name] = cached[keys[name]]
-        elif is_musicxml(name):
-            scores.append(name)
-        else:
-            results[name] = parse(content, name)
-    jobs = (joblib.delayed(parse)(folder.read(n, MAX_FILE_BYTES), n) for n in scores)
-    results.update(zip(scores, joblib.Parallel(processes_for(len(scores)))(jobs), strict=True))
+) -> ReadFiles:
+    """Without a `source`, the path that the folder came from, nothing is cached."""
+    recipe = cache.key_of(instrument, interpretation, cache.code_key("encoders", __file__))
+    keys, unopened, seconds = file_keys(folder, names, recipe)
+    name_of = {key: name for name, key in keys.items()}
+    key, subject = cache.key_of(*name_of), f"notes of {source and source.resolve()} by {recipe}"
+    known = unpacked(cache.mapped(cache.place_of(key)) or cache.latest(subject)) if source else {}
+    from_cache = sum(isinstance(known.get(own), Notes) for own in keys.values())
 
-    read = {keys[name]: notes for name, notes in results.items() if isinstance(notes, Notes)}
-    if cache and read and read.keys() != cached.keys():
-        with suppress(OSError):  # a study needs no cache
-            _save(read, cache)
-    return [results[name] for name in names], sum(key in cached for key in keys.values())
+    def in_order() -> Iterator[tuple[str, Read]]:
+        missing = [name for own, name in name_of.items() if own not in known]
+        contents = ((folder.read(name, MAX_FILE_BYTES), name) for name in missing)
+        work, total = (
+            partial(_parse, instrument, interpretation),
+            sum(map(seconds.__getitem__, missing)),
+        )
+        parsed = parallel.each(
+            work, contents, len(missing), total, f"Reading {len(missing):,} files"
+        )
+        yield from ((own, known[own] if own in known else next(parsed)) for own in name_of)
+        next(parsed, None)  # lets its processes go
+
+    if not source:
+        known = dict(in_order())
+    elif list(known) != list(name_of):
+        known = unpacked(
+            cache.stored(
+                key, lambda: map(_packed, batched(in_order(), FILES_AT_ONCE, strict=False))
+            )
+        )
+        cache.keep_as_latest(subject, key)
+    read = [unopened.get(name) or known[keys[name]] for name in names]
+    return ReadFiles(read, keys, from_cache, cache.place_of(key) if source else None)
 
 
-def _parse(
-    instrument: Instrument, interpretation: Interpretation, content: bytes, name: str
-) -> Notes | str:
+def _parse(instrument: Instrument, interpretation: Interpretation, file: tuple[bytes, str]) -> Read:
     try:
-        return interpretation.of(parse_notes(content, name, instrument))
+        notes = interpretation.of(parse_notes(*file, instrument))
     except InputError as error:
         return str(error)
+    assert notes.content_digest  # here, where it is computed on all cores
+    return notes
 
 
-def content_key(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def _packed(files: Sequence[tuple[str, Read]]) -> Arrays:
+    lines = "".join(json.dumps([key, _facts(read)]) + "\n" for key, read in files)
+    arrays = cache.joined(
+        {name: getattr(notes, name) for name in (*_BY_NOTE, "bar_lines_beats")}
+        | {"tempi": np.c_[notes.tempo.start_beats, notes.tempo.bpm]}
+        for _, notes in files
+        if isinstance(notes, Notes)
+    )
+    return arrays | {"facts": np.frombuffer(lines.encode(), np.uint8)}
 
 
-def _reader_digest() -> str:
-    """Stands in for a format version: what another reader has cached is never used."""
-    package = Path(encoders.__file__).parent
-    patterns = ("*.py", "reading/*.py", "beats/*.*", "kits/*.*")
-    sources = [path for pattern in patterns for path in sorted(package.glob(pattern))]
-    sources.append(Path(__file__))
-    return content_key(b"".join(map(Path.read_bytes, sources)))
-
-
-def _save(tracks: dict[str, Notes], path: Path) -> None:
-    facts = {
-        key: [
-            *(len(notes), notes.bar_count, len(notes.tempo.bpm), notes.tempo.assumed),
-            [(metre.numerator, metre.denominator, metre.start_beats) for metre in notes.metres],
-            *(notes.remarks, notes.part_names, {name: getattr(notes, name) for name in _FACTS}),
-        ]
-        for key, notes in tracks.items()
-    }
-    columns = [
-        [*(getattr(notes, name) for name in _ARRAYS), notes.tempo.start_beats, notes.tempo.bpm]
-        for notes in tracks.values()
+def _facts(read: Read) -> Any:
+    if isinstance(read, str):
+        return read
+    return [
+        (len(read), read.bar_count + 1, len(read.tempo.bpm)),
+        [(metre.numerator, metre.denominator, metre.start_beats) for metre in read.metres],
+        *(read.tempo.assumed, read.remarks, read.part_names, read.content_digest),
+        [getattr(read, name) for name in _FACTS],
     ]
-    arrays = map(np.concatenate, zip(*columns, strict=True))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
-        np.savez(draft, np.frombuffer(json.dumps(facts).encode(), np.uint8), *arrays)
-        draft.replace(path)
 
 
-def _load(path: Path) -> dict[str, Notes]:
-    try:
-        with np.load(path) as stored:
-            text, *arrays = stored.values()
-        facts = json.loads(text.tobytes())
-        notes, bars, tempi = np.array([fact[:3] for fact in facts.values()]).T
-        counts = [notes] * (len(_ARRAYS) - 1) + [bars + 1, tempi, tempi]
-        columns = [np.split(a, n.cumsum()[:-1]) for a, n in zip(arrays, counts, strict=True)]
-        tracks = {}
-        for (key, fact), *own, starts, bpm in zip(facts.items(), *columns, strict=True):
-            assumed, metres, remarks, part_names, others = fact[3:]
-            tracks[key] = Notes(
-                **dict(zip(_ARRAYS, own, strict=True)),
-                tempo=TempoMap(starts, bpm, assumed),
-                metres=tuple(Metre(*metre) for metre in metres),
-                remarks=tuple(remarks),
-                part_names=tuple(part_names),
-                **others,
-            )
-    except OSError, ValueError, EOFError, zipfile.BadZipFile:
-        return {}
-    return tracks
+def unpacked(arrays: Arrays | None) -> dict[str, Read]:
+    """By the files' keys. The notes are views of these arrays. Empty if the facts are damaged."""
+    with suppress(ValueError, TypeError, LookupError):
+        return dict(_unpack(arrays)) if arrays else {}
+    return {}
+
+
+def _unpack(arrays: Arrays) -> Iterator[tuple[str, Read]]:
+    note = line = tempo = 0
+    for key, facts in map(json.loads, arrays["facts"].tobytes().splitlines()):
+        if isinstance(facts, str):
+            yield key, facts
+            continue
+        (notes, lines, tempi), metres, assumed, remarks, part_names, digest, others = facts
+        starts, bpm = arrays["tempi"][tempo : tempo + tempi].T
+        columns: dict[str, Any] = {name: arrays[name][note : note + notes] for name in _BY_NOTE}
+        track = Notes(
+            **columns,
+            bar_lines_beats=arrays["bar_lines_beats"][line : line + lines],
+            tempo=TempoMap(starts, bpm, assumed),
+            metres=tuple(Metre(*metre) for metre in metres),
+            remarks=tuple(remarks),
+            part_names=tuple(part_names),
+            **dict(zip(_FACTS, others, strict=True)),
+        )
+        vars(track)["content_digest"] = digest
+        note, line, tempo = note + notes, line + lines, tempo + tempi
+        yield key, track

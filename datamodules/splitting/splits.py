@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -45,19 +46,11 @@ def split_collection(collection: Collection) -> Corpus:
             f"{kind.kind}, keeping groups and near-duplicates together."
         )
     folded = _with_folds([tracks[n] for n in kept], clusters[kept], kind)
-    return Corpus(
-        collection.name,
-        folded,
-        collection.caveat,
-        collection.skipped | usable.left_out,
-        (*collection.remarks, *remarks, *_fold_remarks(folded, [tracks[n] for n in kept])),
-        collection.files_from_cache,
-        collection.spellings,
-        collection.target_kind,
-        collection.label_name,
-        usable.lost,
-        among(pairs, kept),
-    )
+    remarks += _fold_remarks(folded, [tracks[n] for n in kept])
+    facts: dict[str, Any] = {own.name: getattr(collection, own.name) for own in fields(Collection)}
+    facts |= {"tracks": folded, "remarks": (*collection.remarks, *remarks)}
+    facts |= {"skipped": collection.skipped | usable.left_out}
+    return Corpus(**facts, lost_classes=usable.lost, known_pairs=among(pairs, kept))
 
 
 def with_folds_over_all(corpus: Corpus, count: int) -> Corpus:

@@ -1,8 +1,8 @@
 """The compiled loops that fill in `note_context`'s features, one window at a time."""
 
 import numpy as np
-from numba import njit
 
+from encoders.compiling import compiler
 from encoders.representations import note_context_layout as layout
 from encoders.representations.note_context_layout import (
     BAR_LAGS,
@@ -17,8 +17,10 @@ REMEMBERED_NOTES = 160
 _SCALE = np.array([110, 0, 105, 0, 105, 103, 0, 108, 0, 106, 0, 102])
 _LENGTH_EDGES = np.sqrt(LENGTHS[:-1] * LENGTHS[1:])
 
+compiled = compiler(globals(), layout)
 
-@njit(cache=True)
+
+@compiled
 def describe_windows(
     notes: np.ndarray,
     starts: np.ndarray,
@@ -42,14 +44,14 @@ def describe_windows(
                 steps[rows[place], layout.WIDTH] = is_drum
 
 
-@njit(cache=True)
+@compiled
 def _describe(notes: np.ndarray, steps: np.ndarray) -> None:
     length = _lengths(notes)
     _describe_notes(notes, length, steps)
     _describe_repeats(notes, length, steps)
 
 
-@njit(cache=True)
+@compiled
 def _lengths(notes: np.ndarray) -> np.ndarray:
     """The time to the next onset, and for the last notes to the end of their bar."""
     onset, length = notes[:, 0], np.empty(len(notes), np.int64)
@@ -61,7 +63,7 @@ def _lengths(notes: np.ndarray) -> np.ndarray:
     return length
 
 
-@njit(cache=True)
+@compiled
 def _describe_notes(notes: np.ndarray, length: np.ndarray, steps: np.ndarray) -> None:
     pitches = notes[:, 5]
     tonic, mean_pitch = _tonic(pitches, length), pitches.mean()
@@ -84,7 +86,7 @@ def _describe_notes(notes: np.ndarray, length: np.ndarray, steps: np.ndarray) ->
         facts[6] = (pitch - mean_pitch) / 8
 
 
-@njit(cache=True)
+@compiled
 def _tonic(pitches: np.ndarray, length: np.ndarray) -> int:
     """Of the closest major scale. Counting from the first note breaks ties alike in any key."""
     time = np.zeros(12, np.int64)
@@ -97,7 +99,7 @@ def _tonic(pitches: np.ndarray, length: np.ndarray) -> int:
     return int(pitches[0] + fit.argmax())
 
 
-@njit(cache=True)
+@compiled
 def _describe_repeats(notes: np.ndarray, length: np.ndarray, steps: np.ndarray) -> None:
     onset, bar, in_bar, pitch = notes[:, 0], notes[:, 1], notes[:, 2], notes[:, 5]
     # By how many notes back: the passage that has matched so far, exactly and in outline.

@@ -5,8 +5,8 @@ leaf. A leaf's cost depends only on the hits played inside it, so segments are s
 """
 
 import numpy as np
-from numba import njit
 
+from encoders.compiling import compiler
 from encoders.trees.grammar import LEAF_RULE, Rules
 from encoders.trees.nodes import NODE
 
@@ -34,8 +34,10 @@ CANDIDATE = np.dtype(
     align=True,
 )
 
+compiled = compiler(globals())
 
-@njit(cache=True)
+
+@compiled
 def parse_bars(
     onsets: np.ndarray,
     pitches: np.ndarray,
@@ -87,7 +89,7 @@ def parse_bars(
     return nodes[:node_count], leaf_of_hit, bar_cost
 
 
-@njit(cache=True)
+@compiled
 def _list_candidates(
     candidates: np.ndarray,
     onsets: np.ndarray,
@@ -137,7 +139,7 @@ def _list_candidates(
     return count
 
 
-@njit(cache=True)
+@compiled
 def _choose_splits(candidates: np.ndarray, count: int, rules: Rules) -> None:
     """From the shortest segments up, keep the cheapest option. A tie goes to the earlier rule."""
     first_split, split_weight = rules.first_split, rules.split_weight
@@ -156,18 +158,18 @@ def _choose_splits(candidates: np.ndarray, count: int, rules: Rules) -> None:
             first_child += parts
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _part_count(rules: Rules, split: int) -> int:
     return rules.first_part[split + 1] - rules.first_part[split]
 
 
-@njit(cache=True)
+@compiled
 def _may_win(weight: float, parts: int, leaf_cost: float) -> bool:
     """No part costs less than a plain leaf, so most splits can be ruled out unseen."""
     return weight + parts * LEAF_COST < leaf_cost
 
 
-@njit(cache=True)
+@compiled
 def _first_hit_from(onsets: np.ndarray, first: int, end: int, beat: float) -> int:
     while first < end and onsets[first] < beat - _TOLERANCE:
         first += 1

@@ -89,7 +89,7 @@ def similar(
     from groovetree.describing.similarity import most_similar
 
     embedder = _embedder(model, instrument, plugin, out)
-    found, skipped = most_similar(file, among, embedder, track, note)
+    found, skipped = most_similar(file, among, embedder, track)
     note_skipped(skipped, "they can't be read")
     rows = list(islice(found.items(), top or (LISTED if format == "table" else None)))
     if format == "json":

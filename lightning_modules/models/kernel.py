@@ -41,6 +41,7 @@ class Kernel:
         scale *= (relevance + LEAST_RELEVANCE * relevance.mean()) ** (EMPHASIS / 2)
         scale /= np.sqrt(2 * (ranks * scale).var(0).sum()) or 1
         points = (ranks * scale).astype(np.float32)
+        del values, ranks
         return cls(
             table, scale, points, *fit_ridge(target, _likeness(points, points), labels, clusters)
         )
@@ -54,8 +55,12 @@ class Kernel:
 
 def _likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     some, others = some.astype(float), others.astype(float)
-    squares = (some**2).sum(1)[:, None] + (others**2).sum(1) - 2 * some @ others.T
-    return np.exp(-DECAY * np.sqrt(squares.clip(0)))
+    squares = -2 * some @ others.T  # and then in place, as it is the largest array of a fit
+    squares += (others**2).sum(1)
+    squares += (some**2).sum(1)[:, None]
+    distances = np.sqrt(squares.clip(0, out=squares), out=squares)
+    distances *= -DECAY
+    return np.exp(distances, out=distances)
 
 
 def _correlating(values: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from datamodules.targets.target import Target
 from lightning_modules.models.weighting import fit_weights
 
 PENALTIES = (0.03, 0.1, 0.3, 1, 3)
+EXACT_ROWS = 1200  # past this, single precision halves the time and the memory
 RARE_GAIN = 0.5  # the penalty shrinks a rare class most, which this power of its share makes up for
 _USUAL_CALIBRATION = np.array([5.0, 0.5])
 
@@ -18,17 +19,25 @@ def fit_ridge(
 ) -> tuple[np.ndarray, np.ndarray]:
     """`dual` and `bias`: a new row's logits are `likeness @ dual + bias`.
 
-    Its `likeness` is its kernel with each training row.
+    Its `likeness` is its kernel with each training row. `kernel` is used up.
     """
+    from scipy.linalg import eigh  # slow to import, and predicting never needs it
+
     truth = target.standard(labels)
     shares = truth.mean(0)
     targets, usual = truth - shares, target.link(shares, 0.5 / len(labels))
     commonness = (shares if target.is_exclusive else targets.var(0)).clip(0.5 / len(labels))
-    means = kernel.mean(0, dtype=float)
-    centred = kernel - means - means[:, None] + means.mean()
+    centred = kernel.astype(np.float32 if len(labels) > EXACT_ROWS else float, copy=False)
+    means = centre(centred)
     spread = max(centred.trace() / len(labels), 1e-6)
-    strengths, vectors = np.linalg.eigh(centred / spread + 1)
-    projected, gain = vectors.T @ targets, (commonness / commonness.max()) ** -RARE_GAIN
+    centred /= spread
+    centred += 1
+    strengths, vectors = eigh(centred.T, overwrite_a=True, check_finite=False, driver="evd")
+    vectors = np.ascontiguousarray(vectors)
+    projected, gain = (
+        vectors.T @ targets.astype(vectors.dtype),
+        (commonness / commonness.max()) ** -RARE_GAIN,
+    )
     by_size, fits = _by_size(clusters), []
     for penalty in PENALTIES:
         inverse = 1 / (strengths.clip(0) + penalty)
@@ -42,6 +51,14 @@ def fit_ridge(
     dual = dual * sharpness * gain
     uncentred = (dual - dual.mean(0)) / spread
     return uncentred, dual.sum(0) - means @ uncentred + trust * usual
+
+
+def centre(products: np.ndarray) -> np.ndarray:
+    """In place, as if the rows' mean were taken off each. Returns the columns' means."""
+    means = products.mean(0, dtype=float)
+    products -= means
+    products -= (means - means.mean())[:, None]
+    return means
 
 
 def _by_size(clusters: np.ndarray) -> list[np.ndarray]:

@@ -19,7 +19,7 @@ from lightning_modules.settings import RunSettings
 
 MOST_ROWS = 16_000
 MOST_OVERLAPPING_ROWS = 5000
-ROWS_AT_ONCE = 2000
+VALUES_AT_ONCE = 1_000_000
 
 
 class Learner(Protocol):
@@ -95,8 +95,9 @@ class RowModel:
 
     def predict_rows(self, rows: Sequence[Row]) -> np.ndarray:
         outputs = np.zeros((len(rows), len(self.target.names)))
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            own = slice(start, start + ROWS_AT_ONCE)
+        size = VALUES_AT_ONCE // max(max(len(row.values) for row in rows), 1000) + 1
+        for start in range(0, len(rows), size):
+            own = slice(start, start + size)
             for columns, learner in self.parts:
                 outputs[own, columns] += (
                     self.target.outputs(learner.logits(rows[own])) if learner else 1

@@ -23,24 +23,23 @@ def encoder(name, **settings):
 )
 def test_a_note_fills_its_frames(name, frames, first, length):
     # At 120 bpm a bar is 2 s. Frames start 62.5 ms early, so beat 2 is 562.5 ms in.
-    roll = encoder(name).encode(notes_at([1], 36, 90, duration=0.2))
+    [(values, seconds)] = encode(notes_at([1], 36, 90, duration=0.2), name)
     expected = np.zeros((frames, 22))
     expected[first : first + length, KICK] = 90
-    assert roll.values.tolist() == expected.tolist()
-    assert roll.positions[[0, frames // 2]] == pytest.approx([-0.0625, 0.9375])
+    assert values == pytest.approx(expected / 127)
+    assert seconds[[0, frames // 2]] == pytest.approx([-0.0625, 0.9375])
 
 
 def test_a_soft_hit_shows_through_a_loud_one_that_still_sounds():
     notes = notes_at([0, 0.001, 0.125], 38, [100, 60, 20], duration=[2, 2, 0.08])
-    assert encoder("roll50").encode(notes).values[2:9, SNARE].tolist() == [
-        0,
-        100,
-        100,
-        100,
-        20,
-        20,
-        0,
-    ]
+    [(values, _)] = encode(notes, "roll50")
+    assert 127 * values[2:9, SNARE] == pytest.approx([0, 100, 100, 100, 20, 20, 0])
+
+
+def test_a_roll_is_stored_as_runs_that_go_on_over_bar_lines():
+    notes = notes_at([3, 11], 60, duration=6, instrument="pitched")
+    assert encoder("roll50").encode(notes).values.nbytes < 150
+    assert [values.any(1).sum() for values, _ in encode(notes, "roll50", bars=2)] == [122, 150]
 
 
 def test_note_tuples():

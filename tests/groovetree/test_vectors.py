@@ -22,9 +22,9 @@ def test_a_search_finds_a_copy_first_and_reads_only_what_has_changed(
     found = results_of(call(*command, "--format", "json"))
     assert [own["file"][-10:-6] for own in found] == ["jazz", "rock", "rock"]
 
-    read, real = [], similarity._vectors
+    read, real = [], similarity._vector
     monkeypatch.setattr(
-        similarity, "_vectors", lambda e, files: read.extend(files) or real(e, files)
+        similarity, "_vector", lambda e, file: read.append(file[1]) or real(e, file)
     )
     shutil.copy(tmp_path / "jazz_0.mid", tmp_path / "rock_1.mid")
     (tmp_path / "broken.mid").write_bytes(b"MThd")

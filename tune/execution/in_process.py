@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self
 
 from encoders.errors import InputError
 from tune.execution.assignment import Assignment
+from tune.terminal import note
 
 
 class InProcess:
@@ -27,6 +28,9 @@ class InProcess:
 
         torch.set_num_threads(self._threads)
 
+    def shrink(self, size: int) -> None:
+        pass
+
     def assign(self, assignment: Assignment) -> None:
         from tune.execution.worker import Worker
 
@@ -34,7 +38,7 @@ class InProcess:
         InProcess._imported_code = InProcess._imported_code or code
         if code != InProcess._imported_code:
             raise InputError("the code has changed since it was imported; restart Python")
-        self._worker = Worker(assignment, 0, lambda **news: None)
+        self._worker = Worker(assignment, 0, _tell)
 
     def listen(self, seconds: float) -> bool:
         self._worker.do_next_job()
@@ -42,3 +46,8 @@ class InProcess:
 
     def stop(self) -> None:
         pass
+
+
+def _tell(remark: str = "", **news: object) -> None:
+    if remark:
+        note(remark)

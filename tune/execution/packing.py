@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 
 from datamodules.augmentation.programmed_loops import generated_loops
+from datamodules.by_track import by_track
+from datamodules.cache import Arrays, code_key
 from datamodules.corpus import Corpus
 from datamodules.likeness.familiarity import Familiarity
 from datamodules.likeness.signatures import signatures
@@ -78,7 +80,13 @@ class Packing:
     @cached_property
     def _marks(self) -> tuple[frozenset[int], np.ndarray]:
         seen = self.corpus.notes_of(self.seen)
-        return frozenset(notes.digest for notes in seen), signatures(seen)
+
+        def marks(numbers: range) -> Arrays:
+            own = seen[numbers.start : numbers.stop]
+            return {"digests": np.array([n.digest for n in own]), "signatures": signatures(own)}
+
+        found = by_track(seen, marks, code_key("encoders", "datamodules/likeness"), "saving")
+        return frozenset(found["digests"].tolist()), found["signatures"]
 
 
 def _plugins(used: Sequence[RunSettings]) -> dict[str, dict[str, str]]:

@@ -2,23 +2,18 @@
 
 import json
 import os
-import pickle
 import queue
-import shutil
 import subprocess
 import sys
 import threading
 from contextlib import suppress
-from importlib.metadata import version
 from typing import Any, Self
 
-import joblib
-import psutil
-
+from datamodules.handover import pickled
 from encoders.errors import InputError
+from tune.execution.assignment import Assignment
+from tune.terminal import note
 
-WORKER_BYTES = 1.5 * 2**30
-WORKERS_ON_A_GPU = 4
 MAX_IDLE_DEATHS = 3
 
 _ENVIRONMENT = {
@@ -37,23 +32,6 @@ _ENVIRONMENT = {
 }
 
 
-def default_worker_count() -> int:
-    limits = [joblib.cpu_count(), int(psutil.virtual_memory().available // WORKER_BYTES)]
-    if gpus := _gpu_count():
-        limits.append(WORKERS_ON_A_GPU * gpus)
-    return max(min(limits), 1)
-
-
-def _gpu_count() -> int:
-    """Without importing torch, which would hold up the workers' start by seconds."""
-    if version("torch").endswith("+cpu") or not shutil.which("nvidia-smi"):
-        return 0
-    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return len([device for device in visible.split(",") if device not in ("", "-1")])
-    listing = subprocess.run(["nvidia-smi", "--list-gpus"], capture_output=True, text=True).stdout
-    return sum(line.startswith("GPU ") for line in listing.splitlines())
-
-
 class WorkerPool:
     def __init__(self, size: int) -> None:
         self.size = size
@@ -61,7 +39,8 @@ class WorkerPool:
         """The latest news of each worker that is in a job."""
         self._processes: dict[int, subprocess.Popen[bytes]] = {}
         self._news: queue.Queue[tuple[int, dict[str, Any]]] = queue.Queue()
-        self._output: dict[int, list[str]] = {}
+        self._last_words: dict[int, str] = {}
+        self._remarks: set[str] = set()
         self._assignment = b""
         self._idle_deaths = 0
 
@@ -73,8 +52,14 @@ class WorkerPool:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def assign(self, assignment: object) -> None:
-        self._assignment = pickle.dumps(assignment)
+    def shrink(self, size: int) -> None:
+        """Before any worker has its assignment."""
+        for number in range(size, self.size):
+            self._processes.pop(number).kill()
+        self.size = min(size, self.size)
+
+    def assign(self, assignment: Assignment) -> None:
+        self._assignment = pickled(assignment, assignment.corpus)
         for process in self._processes.values():
             self._send(process)
 
@@ -91,6 +76,15 @@ class WorkerPool:
             number, news = self._news.get(timeout=seconds)
         except queue.Empty:
             return False
+        if number not in self._processes:
+            return False
+        if "crash" in news:
+            raise RuntimeError(f"a worker crashed:\n{news['crash']}")
+        if "remark" in news:
+            if news["remark"] not in self._remarks:
+                note(news["remark"])
+            self._remarks.add(news["remark"])
+            return False
         if "error" in news:
             raise InputError(news["error"])
         if news.get("job"):
@@ -99,27 +93,33 @@ class WorkerPool:
         was_training = self.training.pop(number, None)
         self._idle_deaths = 0 if was_training else self._idle_deaths + 1
         if "died" in news:
-            self._replace(number, news["died"])
+            self._replace(number)
         return True
 
-    def _replace(self, number: int, status: int) -> None:
-        if status > 0:
-            raise RuntimeError("a worker crashed:\n" + "".join(self._output[number]))
+    def _replace(self, number: int) -> None:
+        """A worker that crashes says so. Its exit status tells nothing on Windows."""
         if self._idle_deaths > MAX_IDLE_DEATHS * self.size:
-            raise InputError("workers keep being killed, probably for memory; lower --jobs")
+            said = f" (the last said: {words})" if (words := self._last_words.get(number)) else ""
+            raise InputError(f"workers keep being killed{said}, probably for memory; lower --jobs")
         self._send(self._start(number))
 
     def _start(self, number: int) -> subprocess.Popen[bytes]:
         # -P and this process's path: a worker must import the very packages that the command did.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "tune.execution.worker_process", str(number)],
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "tune.execution.worker_process",
+                str(number),
+                str(os.getpid()),
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         self._processes[number] = process
-        self._output[number] = []
         threading.Thread(target=self._read, args=(number, process), daemon=True).start()
         return process
 
@@ -135,10 +135,10 @@ class WorkerPool:
     def _read(self, number: int, process: subprocess.Popen[bytes]) -> None:
         assert process.stdout
         news: dict[str, Any] = {}
-        for line in process.stdout:
-            if line.startswith(b'{"') and line.endswith(b"}\n"):
+        for line in filter(None, map(bytes.strip, process.stdout)):
+            if line.startswith(b'{"') and line.endswith(b"}"):
                 self._news.put((number, news := json.loads(line)))
             else:
-                self._output[number].append(line.decode(errors="replace"))
+                self._last_words[number] = line.decode(errors="replace")
         if "done" not in news:
             self._news.put((number, {"died": process.wait()}))

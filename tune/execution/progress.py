@@ -88,10 +88,13 @@ class StudyProgress:
         )
         for number, bar in enumerate(self._worker_bars):
             news = training.get(number, {"name": "", "share_done": 0})
-            share, name = news["share_done"], f"  {news['name']}"
-            self._bars.update(bar, description=name, completed=100 * share, visible=share > 0)
-        if self._bars.disable and shares and now - self._logged > LOG_SECONDS:
-            self._log("; ".join(f"{n['name']} at {n['share_done']:.0%}" for n in training.values()))
+            share, stage = news["share_done"], news.get("preparing")
+            name = f"  {news['name']}, {stage}" if stage else f"  {news['name']}"
+            self._bars.update(
+                bar, description=name, completed=100 * share, visible=bool(share or stage)
+            )
+        if self._bars.disable and training and now - self._logged > LOG_SECONDS:
+            self._log("; ".join(map(_under_way, training.values())))
 
     def _log(self, text: str) -> None:
         self._logged = time.monotonic()
@@ -112,6 +115,11 @@ def duration(seconds: float) -> str:
     if seconds < 300:
         return f"{round(seconds / 30) / 2:g} min"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def _under_way(news: dict[str, Any]) -> str:
+    stage = news.get("preparing")
+    return f"{news['name']}, {stage}" if stage else f"{news['name']} at {news['share_done']:.0%}"
 
 
 def _describe(job: Job, outcome: Outcome, score: str) -> str:

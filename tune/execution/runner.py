@@ -12,6 +12,7 @@ from lightning_modules.calibration import fit_temperature, tempered
 from lightning_modules.fit import Check, DivergedError
 from tune.definition.schema import Study
 from tune.execution.blending import blend_runs
+from tune.execution.devices import is_out_of_memory
 from tune.execution.packing import Packing
 from tune.execution.training import Trained, Training
 from tune.planning.jobs import HELD_OUT, MEMBERS_TAG, MODEL_FILE, OUT_OF_MEMORY, Job, Outcome
@@ -51,9 +52,7 @@ class Runner:
         except DivergedError as error:
             return Outcome("failed", run.id, reason=str(error))
         except (MemoryError, RuntimeError) as error:
-            # On a CPU, torch reports a failed allocation as a plain RuntimeError.
-            words = ("allocate", "bad_alloc", "out of memory", "could not create a primitive")
-            if isinstance(error, MemoryError) or any(word in str(error) for word in words):
+            if is_out_of_memory(error):
                 return Outcome("failed", run.id, reason=OUT_OF_MEMORY)
             raise
 

@@ -14,6 +14,7 @@ from datamodules.batching.encoded_corpus import encode_corpus
 from datamodules.batching.sampling import fraction_of, thinned
 from datamodules.batching.window_rows import WindowRows
 from datamodules.corpus import Corpus
+from encoders.profiles.rows import Row
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
 from lightning_modules.inference import predict_windows
@@ -27,6 +28,11 @@ from tune.planning.jobs import Job
 if TYPE_CHECKING:
     from lightning_modules.fit import Check
 
+type RowsOf = Callable[[np.ndarray], list[Row]]
+
+FEWEST_WINDOWS_KEPT = 100_000
+FEWEST_WINDOWS_CHECKED = 512
+WINDOWS_AT_ONCE = 2000
 _OF_ROWS = {"without", "window", "bars", "tempo", *EncoderSettings.model_fields}
 
 
@@ -55,7 +61,7 @@ class Training:
         self._encoded: Callable[[EncoderSettings], EncodedTracks] = lru_cache(1)(
             partial(encode_corpus, corpus)
         )
-        self._rows: tuple[dict, WindowRows] | None = None
+        self._rows: tuple[dict, RowsOf] | None = None
 
     def train(
         self,
@@ -81,7 +87,13 @@ class Training:
         splits = {"train": tracks, "validation": tracks[:1] if validation is None else validation}
         bucket_size = bucket_size_of(settings.network) if self.gpu is None else _one_bucket
         shared = None if make_encoder(settings).learns else self._encoded(settings.of_encoder())
-        data = WindowDataModule(corpus, settings, job.seed, shared, bucket_size, splits)
+        drawn = settings.steps * settings.batch_size
+        most = max(drawn, FEWEST_WINDOWS_KEPT) / settings.data_fraction
+        data = WindowDataModule(corpus, settings, job.seed, shared, bucket_size, splits, most)
+        # All checks together see no more windows than training does.
+        checked = max(drawn // settings.checks, FEWEST_WINDOWS_CHECKED)
+        windows = data.windows["validation"]
+        data.windows["validation"] = windows[:: -(-len(windows) // checked)]
         torch.manual_seed(job.seed)
         network = Network(data.spec, settings, corpus.target)
         blind, started = validation is None or bool(job.fold), time.perf_counter()
@@ -98,32 +110,39 @@ class Training:
 
     def _row_model(self, job: Job, tracks: np.ndarray) -> Trained:
         settings, corpus, started = job.settings, self.corpus, time.perf_counter()
-        windows = corpus.training_windows(settings, tracks)
+        windows = corpus.training_windows(settings, tracks, FEWEST_WINDOWS_KEPT)
         windows = fraction_of(windows, corpus.class_numbers, settings, job.seed)
         windows = thinned(windows, corpus.class_numbers, settings, most_rows(len(tracks)))
         rows, track = self._rows_for(settings), windows["track"]
         model = RowModel.fit(
-            rows.of(windows),
+            rows(windows),
             corpus.labels[track],
             corpus.clusters[track],
             settings,
             corpus.target,
         )
         seconds = time.perf_counter() - started
-        return Trained(
-            model, lambda w: model.predict_rows(rows.of(w)), len(track), len(track), seconds
-        )
 
-    def _rows_for(self, settings: RunSettings) -> WindowRows:
+        def predict(windows: np.ndarray) -> np.ndarray:
+            parts = np.split(windows, range(WINDOWS_AT_ONCE, len(windows), WINDOWS_AT_ONCE))
+            return np.concatenate([model.predict_rows(rows(part)) for part in parts])
+
+        return Trained(model, predict, len(track), len(track), seconds)
+
+    def _rows_for(self, settings: RunSettings) -> RowsOf:
         key, tracks = settings.model_dump(include=_OF_ROWS), self.corpus.tracks
         if self._rows is None or self._rows[0] != key:
             notes, names = [t.notes for t in tracks], [t.name for t in tracks]
-            self._rows = key, WindowRows(notes, names, settings, settings.tempo)
+            rows = WindowRows(notes, names, settings, settings.tempo)
+            whole = rows.of_whole_tracks() if settings.window == "track" else []
+            self._rows = key, (lambda w: [whole[n] for n in w["track"]]) if whole else rows.of
         return self._rows[1]
 
     def _guess(self, settings: RunSettings, tracks: np.ndarray) -> Trained:
         corpus = self.corpus
-        labels = corpus.labels[corpus.training_windows(settings, tracks)["track"]]
+        labels = corpus.labels[
+            corpus.training_windows(settings, tracks, FEWEST_WINDOWS_KEPT)["track"]
+        ]
         if not corpus.target.is_exclusive:
             # A guess that differed between folds would rank their pooled tracks worse than chance.
             labels = np.delete(corpus.labels, corpus.split("test"), 0)

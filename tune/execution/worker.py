@@ -4,13 +4,14 @@ import math
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import psutil
-import torch
-
+from datamodules import progress
 from tune.definition.schema import digest
 from tune.execution.assignment import Assignment
+from tune.execution.devices import usable_gpu
+from tune.execution.machine import private_bytes
 from tune.execution.runner import Runner
 from tune.planning import distributions
 from tune.planning.jobs import OUT_OF_MEMORY, WINDOW_SETTINGS, Job, Outcome
@@ -38,12 +39,12 @@ class Worker:
         self.stores = Stores(assignment.places)
         self.ledger = Ledger(self.stores.optuna, self.study.name, assignment.parent_id)
         self.parent = TrackedRun(self.stores.mlflow, assignment.parent_id)
-        gpus = torch.cuda.device_count()
-        self.runner = Runner(
-            self.stores, assignment.corpus, self.study, number % gpus if gpus else None
-        )
+        gpu, why_not = usable_gpu(number)
+        if why_not:
+            tell(remark=f"The GPU can't be used ({why_not}), so the processor trains.")
+        self.runner = Runner(self.stores, assignment.corpus, self.study, gpu)
         # CUDA's own start-up would count as growth, and a GPU's tensors are not in this memory.
-        self._bytes_allowed = math.inf if gpus else _resident_bytes() + MAX_GROWTH_BYTES
+        self._bytes_allowed = private_bytes() + MAX_GROWTH_BYTES if gpu is None else math.inf
         self.is_spent = False
         """torch neither recovers from a failed allocation nor gives back a large model's memory."""
 
@@ -82,16 +83,20 @@ class Worker:
             outcome = Outcome("failed", run.id, reason=OUT_OF_MEMORY)
         else:
             earlier = plan.known_to(job) if job.choice else []
-            outcome = self.runner.run(job, run, earlier, self._reporter(job))
+            with progress.listener.set(partial(self._tell_preparing, job)):
+                outcome = self.runner.run(job, run, earlier, self._reporter(job))
         run.log(
             tags={"outcome": outcome.state} | ({"why": outcome.reason} if outcome.reason else {})
         )
         run.end("FAILED" if outcome.state == "failed" else "FINISHED")
         if not self.ledger.end(trial_id, outcome):
             run.end("KILLED")
-        self.is_spent = outcome.reason == OUT_OF_MEMORY or _resident_bytes() > self._bytes_allowed
+        self.is_spent = outcome.reason == OUT_OF_MEMORY or private_bytes() > self._bytes_allowed
         if not self.is_spent:
             self.tell(job=None)
+
+    def _tell_preparing(self, job: Job, line: str) -> None:
+        self.tell(job=job.key, name=job.name, share_done=0, preparing=line)
 
     def _reporter(self, job: Job) -> Callable[[float], Any]:
         due = 0.0
@@ -103,7 +108,3 @@ class Worker:
                 self.tell(job=job.key, name=job.name, share_done=share_done)
 
         return report
-
-
-def _resident_bytes() -> int:
-    return psutil.Process().memory_info().rss

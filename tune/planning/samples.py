@@ -6,7 +6,7 @@ import numpy as np
 
 from datamodules.batching.batches import EncodedTracks
 from datamodules.corpus import MAX_SCORED_WINDOWS, Corpus
-from datamodules.windows import scored_windows
+from datamodules.windows import scored_windows, whole_tracks
 from encoders.encoder import Encoder
 from encoders.profiles.hearing import Hearing
 from encoders.registry import make_encoder
@@ -45,8 +45,8 @@ class Samples:
 
     def steps(self, settings: RunSettings) -> float:
         """Of the whole corpus."""
-        encoded = self._encoded(settings.of_encoder()).encoded
-        return float(self.bars.sum() * len(encoded.values) / (len(encoded.bar_starts) - 1))
+        steps = self._encoded(settings.of_encoder()).lengths(whole_tracks(self._tracks)).sum()
+        return float(self.bars.sum() * steps / sum(notes.bar_count for notes in self._tracks))
 
     def windows_in_a_pass(self, settings: RunSettings) -> int:
         """That don't overlap."""

@@ -5,7 +5,7 @@ seeds. Both come from few values, so it takes Student's t at their Welch-Sattert
 freedom. The draws depend only on the tracks, which pairs the resamples of two models.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -18,6 +18,7 @@ from tune.scoring.predictions import Predictions
 
 RESAMPLES = 2000
 FEWEST_CLUSTERS = 6  # with fewer, resampling misses most of the uncertainty
+WEIGHTS_AT_ONCE = 1_000_000
 UPPER = 0.975
 
 Verdict = Literal["better", "worse", "no clear difference", "no verdict"]
@@ -46,14 +47,20 @@ class Resampling:
         # Numbered by their first tracks, so that the clusters' names make no difference.
         self.cluster = np.argsort(np.argsort(first))[cluster]
         self._strata = _strata(labels, self.cluster)
-        self._weights = np.ones((RESAMPLES, len(first)))
+        self._draws = np.ones((RESAMPLES, len(first)), np.uint8)
+        self._scale = np.ones(len(first))
+        size = WEIGHTS_AT_ONCE // len(labels) + 1
+        self._blocks = [slice(n, min(n + size, RESAMPLES)) for n in range(0, RESAMPLES, size)]
         random = np.random.default_rng(0)
         for stratum in np.unique(self._strata):
             own = self._strata == stratum
             if (size := int(own.sum())) > 1:
                 # One draw fewer than there are (Rao and Wu), or small strata would vary too little.
-                draws = random.multinomial(size - 1, np.full(size, 1 / size), RESAMPLES)
-                self._weights[:, own] = draws * size / (size - 1)
+                self._scale[own], even = size / (size - 1), np.full(size, 1 / size)
+                for rows in self._blocks:
+                    self._draws[rows, own] = random.multinomial(
+                        size - 1, even, rows.stop - rows.start
+                    )
 
     @classmethod
     def of(cls, predictions: Predictions) -> Self:
@@ -64,13 +71,16 @@ class Resampling:
     def cluster_count(self) -> int:
         return len(self._strata)
 
-    def track_weights(self) -> np.ndarray:
-        """A row of ones, and then a row for each resample."""
-        return np.vstack([np.ones(len(self.cluster)), self._weights[:, self.cluster]])
+    def track_weights(self) -> Iterator[np.ndarray]:
+        """A row of ones, and then a row for each resample, some at a time."""
+        yield np.ones((1, len(self.cluster)))
+        for rows in self._blocks:
+            yield (self._draws[rows] * self._scale)[:, self.cluster]
 
     def freedom(self, resampled: np.ndarray) -> float:
         """Few if most of the variance comes from a class of few clusters."""
-        influence = np.nan_to_num(resampled - np.nanmean(resampled)) @ self._weights
+        centred = np.nan_to_num(resampled - np.nanmean(resampled))
+        influence = sum(centred[rows] @ self._draws[rows] for rows in self._blocks) * self._scale
         variances = np.bincount(self._strata, influence**2)
         return _satterthwaite(variances, (np.bincount(self._strata) - 1).clip(1))
 
@@ -110,14 +120,14 @@ class Score:
         has_seeds: bool = True,
     ) -> Self:
         """From each seed's tallies. None stands for a seed that failed."""
-        weights = resampling.track_weights()
-        failed = np.full(len(weights), measure.of_failed_run)
-        scores = np.array(
-            [
-                failed if tally is None else measure.weighted(tally, resampling.labels, weights)
-                for tally in tallies
-            ]
-        )
+        scores, row = np.full((len(tallies), 1 + RESAMPLES), measure.of_failed_run), 0
+        for weights in resampling.track_weights():
+            for own, tally in zip(scores, tallies, strict=True):
+                if tally is not None:
+                    own[row : row + len(weights)] = measure.weighted(
+                        tally, resampling.labels, weights
+                    )
+            row += len(weights)
         return cls(scores[:, 0], scores[:, 1:].mean(0), resampling, has_seeds, measure)
 
     @property

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 import optuna
 from mlflow import MlflowClient
@@ -138,6 +139,11 @@ def store_errors(places: Places) -> Iterator[None]:
                     f"{database} is damaged; restore it from a backup, or move it away and run "
                     f"the study again. {loss}"
                 ) from None
+        if "Invalid Host header" in str(error):
+            host = urlsplit(places.mlflow_uri).netloc.rpartition("@")[2]
+            raise InputError(
+                f"the MLflow server does not answer to {host}; start it with --allowed-hosts {host}"
+            ) from None
         cause = error.__cause__ if isinstance(error, StorageInternalError) else error
         reason = " ".join(str(getattr(cause, "orig", cause)).split("[SQL")[0].split())[:400]
         raise InputError(

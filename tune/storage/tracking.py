@@ -130,7 +130,12 @@ def find_runs(
 
 
 def experiment_ids(client: MlflowClient) -> list[str]:
-    return [experiment.experiment_id for experiment in client.search_experiments()]
+    found, token = [], None
+    while True:
+        page = client.search_experiments(page_token=token)
+        found += [experiment.experiment_id for experiment in page]
+        if not (token := page.token):
+            return found
 
 
 @cache

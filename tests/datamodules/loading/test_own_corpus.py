@@ -15,7 +15,6 @@ from support import call, notes_at, tune_of
 from datamodules.likeness.duplicates import near_duplicates
 from datamodules.loading import folder as folder_module
 from datamodules.loading.folder import list_files
-from datamodules.loading.notes_cache import cache_path
 from encoders.errors import InputError
 from encoders.midi import write_midi
 from groovetree import inspect, load_corpus, read
@@ -220,7 +219,10 @@ def test_generators_are_left_out_one_at_a_time(melody_folder):
     ]
 
 
-def test_the_cache_notices_a_changed_file_and_survives_damage(folder):
+def test_the_cache_notices_a_changed_file_and_survives_damage(
+    folder, monkeypatch, tmp_path_factory
+):
+    monkeypatch.setenv("GROOVETREE_CACHE", str(tmp_path_factory.mktemp("cache")))
     first, second = load_corpus(folder), load_corpus(folder)
     assert (first.files_from_cache, second.files_from_cache) == (0, 40)
     assert repr(first.tracks) == repr(second.tracks)
@@ -231,8 +233,9 @@ def test_the_cache_notices_a_changed_file_and_survives_damage(folder):
     third = load_corpus(folder)
     assert (path.stat().st_size, third.files_from_cache) == (before.st_size, 39)
     assert third.fingerprint != first.fingerprint
-    cache_path(folder).write_bytes(cache_path(folder).read_bytes()[:200])
-    assert load_corpus(folder).fingerprint == third.fingerprint
+    (third.cache_entry / "velocity").unlink()
+    (third.cache_entry / "velocity").write_bytes(b"cut short")
+    assert repr(load_corpus(folder).tracks) == repr(third.tracks)
 
 
 def alarms(findings):

@@ -6,7 +6,6 @@ import pytest
 
 from datamodules.inspection.findings import inspect_corpus
 from datamodules.inspection.wording import warnings
-from datamodules.loading.listing import Columns
 from datamodules.sources import load_collection
 from datamodules.splitting.folds import balanced_folds, folds_by_source
 from datamodules.splitting.splits import split_collection
@@ -28,7 +27,7 @@ def test_folds_cover_train_and_validation_once_and_never_the_test_split(demo, sc
 
 
 def test_no_copy_crosses_a_fold_of_any_kind(melody_folder):
-    collection = load_collection(melody_folder, Columns(), None, "melodies")
+    collection = load_collection(melody_folder)
     copies = tuple(
         replace(
             track,
