@@ -1,6 +1,7 @@
 """numba's compiler, with a cache that is never stale and never needed."""
 
 import hashlib
+import inspect
 import pickle
 from collections.abc import Callable
 from types import ModuleType
@@ -12,12 +13,15 @@ from numba import njit
 def compiler(namespace: dict[str, Any], *others: ModuleType, **options: Any) -> Callable:
     """A decorator for the functions of the module whose `globals()` these are.
 
-    numba watches only a function's own file, and freezes the constants that it imports. So the
-    values of those, and of the `others`' constants, go into the name of the cache's file.
+    numba watches only a function's own file, and freezes the constants that it imports. So those,
+    and the code and constants of the `others`, go into the name of the cache's file.
     """
     spaces = (namespace, *map(vars, others))
-    constants = [(n, v) for own in spaces for n, v in sorted(own.items()) if n.isupper()]
-    digest = hashlib.sha256(b"".join(map(pickle.dumps, constants))).hexdigest()[:8]
+    constants: list[object] = [
+        (n, v) for own in spaces for n, v in sorted(own.items()) if n.isupper()
+    ]
+    sources = [inspect.getsource(module) for module in others]
+    digest = hashlib.sha256(b"".join(map(pickle.dumps, constants + sources))).hexdigest()[:8]
 
     def compiled(function: Callable | None = None, **more: Any) -> Callable:
         if function is None:

@@ -47,6 +47,29 @@ class Batch:
         """(steps, ...) as (windows, longest, ...). Mask it with `padded(real)`."""
         return pad_sequence([row for bucket in self.grouped(steps) for row in bucket], True)
 
+    def last(self, count: int) -> Batch:
+        """Each window's last steps, in one bucket."""
+        lengths = self.lengths.clamp(max=count)
+        ends = self.in_one_bucket(lengths, min(*self.shortest, count), count)
+        left_out = (self.last_steps - ends.last_steps)[ends.window]
+        kept = left_out + ends.last_steps[ends.window].minimum(ends.window * count + ends.index)
+        return replace(ends, values=self.values[kept], positions=self.positions[kept])
+
+    def in_one_bucket(self, lengths: Tensor, shortest: int, longest: int) -> Batch:
+        """How steps would lie if the windows had these lengths. The values stay as they are."""
+        step = torch.arange(len(lengths) * longest, device=lengths.device)
+        window, index = step // longest, step % longest
+        return replace(
+            self,
+            real=index < lengths[window],
+            index=index,
+            window=window,
+            lengths=lengths,
+            last_steps=step[::longest] + lengths - 1,
+            buckets=((len(lengths), longest),),
+            shortest=(shortest,),
+        )
+
     def to(self, device: torch.device) -> Batch:
         def copied(tensor: Tensor) -> Tensor:
             # Only from pinned memory does a copy not wait. On Apple's GPU it would be corrupted.

@@ -1,5 +1,7 @@
 """How a body takes in an encoder's steps: numbers as they are, tokens through an embedding."""
 
+from collections.abc import Callable
+
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -27,6 +29,19 @@ class Inputs(nn.Module):
     def forward(self, values: Tensor) -> Tensor:  # -> (steps, width)
         return self.dropout(self.embed(values))
 
+    @property
+    def vocabulary(self) -> Tensor | None:
+        """Each token's vector, if it is the same wherever the token occurs."""
+        is_fixed = isinstance(self.embed, nn.Embedding) and not self.dropout.probability
+        return self.embed.get_parameter("weight") if is_fixed else None
+
+    def through(self, layer: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+        """The steps after a layer, which for tokens is applied to the vocabulary in their place."""
+        if self.vocabulary is None:
+            return layer(self(values))
+        table = layer(self.vocabulary)
+        return F.embedding(values, table.float()).to(table.dtype)  # sums gradients in float32
+
 
 class Projection(nn.Module):
     """The inputs, one linear layer and ReLU."""
@@ -41,8 +56,4 @@ class Projection(nn.Module):
             nn.init.normal_(self.linear.weight)
 
     def forward(self, values: Tensor) -> Tensor:  # -> (steps, width)
-        embed = self.inputs.embed
-        if isinstance(embed, nn.Embedding) and not self.inputs.dropout.probability:
-            table = self.linear(embed.weight).relu()  # project the vocabulary, not every step
-            return F.embedding(values, table.float()).to(table.dtype)  # sums gradients in float32
-        return self.linear(self.inputs(values)).relu()
+        return self.inputs.through(lambda steps: self.linear(steps).relu(), values)

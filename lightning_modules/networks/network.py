@@ -33,7 +33,7 @@ def body_class(name: str) -> Any:
 
 def bucket_size_of(name: str) -> Callable[[int, float], int]:
     """A plug-in that does not say gets its whole batch padded together."""
-    return getattr(body_class(name), "bucket_size", Recurrent.bucket_size)
+    return getattr(body_class(name), "bucket_size", lambda batch_size, length: batch_size)
 
 
 class Member(nn.Module):

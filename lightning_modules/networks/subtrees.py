@@ -1,7 +1,5 @@
 """Pooling along a rhythmic tree: the nodes of each subtree, such as a beat's, become one step."""
 
-from dataclasses import replace
-
 import torch
 from torch import Tensor, nn
 
@@ -41,7 +39,8 @@ class Subtrees(nn.Module):
         starts = self._starts(batch)
         number = starts.cumsum(0) - 1
         number = number - (number[batch.last_steps - batch.lengths + 1])[batch.window]
-        pooled = _in_one_bucket(batch, number[batch.last_steps] + 1)
+        lengths = number[batch.last_steps] + 1
+        pooled = batch.in_one_bucket(lengths, *torch.stack(lengths.aminmax()).tolist())
         step = batch.window * pooled.buckets[0][1] + number
 
         def summed(nodes: Tensor) -> Tensor:
@@ -64,19 +63,3 @@ class Subtrees(nn.Module):
         level = (children > 0).sum(1) - 1
         is_first_child = children.gather(1, level[:, None])[:, 0] == 1
         return batch.real & ((batch.index == 0) | ((level <= self.level) & ~is_first_child))
-
-
-def _in_one_bucket(batch: Batch, lengths: Tensor) -> Batch:
-    shortest, longest = torch.stack(lengths.aminmax()).tolist()
-    step = torch.arange(len(lengths) * longest, device=lengths.device)
-    window, index = step // longest, step % longest
-    return replace(
-        batch,
-        real=index < lengths[window],
-        index=index,
-        window=window,
-        lengths=lengths,
-        last_steps=step[::longest] + lengths - 1,
-        buckets=((len(lengths), longest),),
-        shortest=(shortest,),
-    )

@@ -8,6 +8,7 @@ from datamodules.batching.batches import Batch
 from encoders.encoder import Spec
 from lightning_modules.networks.dropout import PooledDropout
 from lightning_modules.networks.inputs import Projection
+from lightning_modules.networks.kernel_use import trains_in_cpu_float32
 from lightning_modules.networks.pooling import pool, pooled_width
 from lightning_modules.networks.positions import positional_encoding
 from lightning_modules.networks.subtrees import Subtrees, pools_subtrees
@@ -50,7 +51,7 @@ class Transformer(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, settings: NetworkSettings, dropout: nn.Module) -> None:
+    def __init__(self, settings: NetworkSettings, dropout: PooledDropout) -> None:
         super().__init__()
         width = settings.width
         self.heads = settings.heads
@@ -73,11 +74,22 @@ class Layer(nn.Module):
             attended = self._attend_from(x, steps, batch, masks)
         else:
             attended = self._attend(x, batch, masks)
-        x = self.attention_norm(x + self.dropout(self.merge(attended)))
-        hidden = self.dropout(self.expand(x).relu())
-        return self.feedforward_norm(x + self.dropout(self.contract(hidden)))
+        x = self._add_and_norm(x, self.merge(attended), self.attention_norm)
+        hidden = self.dropout(self.expand(x).relu_())
+        return self._add_and_norm(x, self.contract(hidden), self.feedforward_norm)
+
+    def _add_and_norm(self, x: Tensor, added: Tensor, norm: nn.LayerNorm) -> Tensor:
+        if trains_in_cpu_float32(self, x):
+            from lightning_modules.kernels.residual import add_and_norm
+
+            return add_and_norm(x, added, self.dropout.mask(added), norm)
+        return norm(x + self.dropout(added))
 
     def _attend(self, x: Tensor, batch: Batch, masks: list[Tensor]) -> Tensor:
+        if trains_in_cpu_float32(self, x):
+            from lightning_modules.kernels.attention import attend
+
+            return attend(self.query_key_value(x), batch, self.heads)
         attended = []
         buckets = batch.grouped(self.query_key_value(x))
         for bucket, mask, shortest in zip(buckets, masks, batch.shortest, strict=True):
