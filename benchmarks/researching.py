@@ -71,7 +71,7 @@ def search_times(data: Path) -> Iterator[str]:
             }
             write_midi(notes.changed(**moved), many / f"{number}.mid")
         command = [sys.executable, "-m", "groovetree", "similar", str(folder / files[0])]
-        own_cache = os.environ | {"XDG_CACHE_HOME": scratch}
+        own_cache = os.environ | {"GROOVETREE_CACHE": scratch}
         for search in ("first", "second", "third"):
             started = time.perf_counter()
             subprocess.run(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from math import ceil, inf
 
 import numpy as np
+import torch
 from lightning import LightningDataModule
 
 from datamodules.batching.batches import Batch, EncodedTracks
@@ -52,6 +53,10 @@ class WindowDataModule(LightningDataModule):
         self._training = TrainingBatches(corpus, self.windows["train"], settings)
         self.class_weights = self._training.class_weights
         self.batches_per_epoch = ceil(len(self.windows["train"]) / settings.batch_size)
+
+    def keep_on(self, device: torch.device, most_bytes: float) -> bool:
+        """Move the training windows to a GPU once, if they can stay there. Returns whether."""
+        return self._training.keep_on(self.encoded, device, most_bytes)
 
     def train_dataloader(self) -> Iterator[Batch]:
         rank = self.trainer.global_rank if self.trainer else 0

@@ -72,6 +72,8 @@ class Encoder(ABC):
     """What `gather` multiplies values by, so that they can be stored as bytes."""
     seconds_per_step = 2e-7
     """About how long `encode` takes, for a study's estimate."""
+    is_sparse = False
+    """Whether most of its values are zero. Its `gather` may then only `take` rows of them."""
     steps_are_notes = False
     """If not, a window of notes is widened to whole bars."""
 

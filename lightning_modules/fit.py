@@ -5,7 +5,6 @@ import math
 import tempfile
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -14,6 +13,7 @@ from lightning.pytorch.callbacks import EarlyStopping
 from lightning.pytorch.plugins.environments import LightningEnvironment
 
 from datamodules.window_datamodule import WindowDataModule
+from lightning_modules.checks import Check, DivergedError
 from lightning_modules.classifier import Classifier
 from lightning_modules.networks.network import Network
 from lightning_modules.settings import TrainingSettings
@@ -21,20 +21,7 @@ from lightning_modules.settings import TrainingSettings
 logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
 warnings.filterwarnings("ignore", module="lightning")
 
-
-class DivergedError(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Check:
-    """One validation."""
-
-    step: int
-    train_loss: float
-    validation_loss: float
-    validation_score: float
-    validation_auc: float | None = None
+RESIDENT_SHARE = 0.125  # of a card's free memory, which other workers need too
 
 
 def fit(
@@ -50,6 +37,8 @@ def fit(
 
     A `blind` run is validated only at its end, so that those windows can pick nothing.
     """
+    if gpu is not None and settings.steps > data.batches_per_epoch:
+        data.keep_on(torch.device("cuda", gpu), RESIDENT_SHARE * torch.cuda.mem_get_info(gpu)[0])
     module = Classifier(network, settings, torch.tensor(data.class_weights), data.batches_per_epoch)
     monitor = _Monitor(module.result, settings, on_step, on_check)
     callbacks: list[Callback] = [monitor]

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from datamodules.batching.sparse_rows import SparseRows
 from datamodules.cache import Arrays, joined
 from encoders.encoder import Encoded, Encoder, Selection
 from encoders.errors import naming
@@ -71,16 +72,19 @@ class Batch:
         )
 
     def to(self, device: torch.device) -> Batch:
-        def copied(tensor: Tensor) -> Tensor:
-            # Only from pinned memory does a copy not wait. On Apple's GPU it would be corrupted.
-            if device.type == "cuda" and tensor.is_cpu:
-                return tensor.pin_memory().to(device, non_blocking=True)
-            return tensor.to(device)
-
         moved: dict[str, Any] = {
-            name: copied(value) for name, value in vars(self).items() if isinstance(value, Tensor)
+            name: sent(value, device)
+            for name, value in vars(self).items()
+            if isinstance(value, Tensor)
         }
         return replace(self, **moved)
+
+
+def sent(tensor: Tensor, device: torch.device) -> Tensor:
+    """Only from pinned memory does a copy not wait. On Apple's GPU it would be corrupted."""
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 class EncodedTracks:
@@ -89,7 +93,10 @@ class EncodedTracks:
     def __init__(self, encoder: Encoder, steps: Arrays) -> None:
         """`steps` are as `packed_steps` gives them."""
         self.encoder = encoder
-        self.encoded = Encoded(steps["values"], steps["bar_starts"], steps.get("positions"))
+        values: Any = (
+            steps["values"] if "values" in steps else SparseRows(steps, encoder.spec.width)
+        )
+        self.encoded = Encoded(values, steps["bar_starts"], steps.get("positions"))
         self._first_step, self._first_bar = (steps["sizes"].cumsum(0) - steps["sizes"]).T
 
     @classmethod
@@ -107,7 +114,7 @@ class EncodedTracks:
         order = np.argsort(lengths, kind="stable")
         windows, lengths = windows[order], lengths[order]
         buckets = tuple(
-            (len(bucket), _round_up(int(bucket[-1])))
+            (len(bucket), round_up(int(bucket[-1])))
             for bucket in np.split(lengths, range(bucket_size, len(windows), bucket_size))
         )
         padded = np.repeat([length for _, length in buckets], [count for count, _ in buckets])
@@ -183,7 +190,7 @@ def packed_steps(encoder: Encoder, tracks: Sequence[Notes], names: Sequence[str]
     return joined(parts)
 
 
-def _round_up(length: int) -> int:
+def round_up(length: int) -> int:
     """To one of few lengths, because the matrix library compiles a kernel for each new shape."""
     multiple = max(8, 2 ** length.bit_length() // 32)
     return -(-length // multiple) * multiple

@@ -5,6 +5,7 @@ import uuid
 import numpy as np
 
 from datamodules.batching.batches import EncodedTracks, packed_steps
+from datamodules.batching.sparse_rows import sparsely
 from datamodules.by_track import by_track
 from datamodules.cache import Arrays, code_key, key_of
 from datamodules.corpus import Corpus
@@ -12,6 +13,7 @@ from encoders.encoder import Encoder
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
 
+SPARSE_FROM_NOTES = 1_000_000  # under this, rows that are stored whole are small, and quicker
 _THIS_PROCESS = uuid.uuid4().hex
 
 
@@ -23,10 +25,12 @@ def encode_corpus(
     if encoder.learns and trained is not None:
         encoder.use(encoder.learn(corpus.notes_of(trained)))
     tracks, names = [t.notes for t in corpus.tracks], [t.name for t in corpus.tracks]
+    is_large = sum(map(len, tracks)) > SPARSE_FROM_NOTES
 
     def encode(numbers: range) -> Arrays:
         own = slice(numbers.start, numbers.stop)
-        return packed_steps(encoder, tracks[own], names[own])
+        steps = packed_steps(encoder, tracks[own], names[own])
+        return sparsely(steps) if encoder.is_sparse and is_large else steps
 
     return EncodedTracks(encoder, by_track(tracks, encode, encoder_key(encoder), "encoding"))
 

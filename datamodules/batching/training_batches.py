@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
 from datamodules.augmentation.changes import augment
 from datamodules.augmentation.excerpts import ExcerptSource
 from datamodules.augmentation.programmed_loops import generated_loops
 from datamodules.batching.batches import Batch, EncodedTracks
+from datamodules.batching.resident_windows import ResidentWindows
 from datamodules.batching.sampling import draw_batches, loss_weights, window_probabilities
 from datamodules.corpus import Corpus
 from datamodules.settings import DataSettings
@@ -40,10 +42,20 @@ class TrainingBatches:
                 (1 - share) * probabilities, [share / len(added)] * len(added)
             )
         self._windows = windows
+        self._resident: ResidentWindows | None = None
         self._probabilities = probabilities
         classes = corpus.target.classes_of(self._labels[windows["track"]])
         weights = loss_weights(classes, probabilities, len(corpus.classes))
         self.class_weights = np.where(weights > 0, weights**settings.loss_balance, 0)
+
+    def keep_on(self, encoded: EncodedTracks, device: torch.device, most_bytes: float) -> bool:
+        """Unless they are too large, or are changed anew for each batch."""
+        windows = self._windows
+        if not self.settings.augments and ResidentWindows.bytes_of(encoded, windows) <= most_bytes:
+            self._resident = ResidentWindows(
+                encoded, windows, self._labels[windows["track"]], device
+            )
+        return self._resident is not None
 
     def stream(
         self, encoded: EncodedTracks, bucket_size: int, seed: int, rank: int = 0
@@ -53,6 +65,9 @@ class TrainingBatches:
         random = np.random.default_rng([seed, 1 + rank])
         source = ExcerptSource(self._tracks, windows) if settings.augments else None
         for chosen in draw_batches(self._probabilities, settings.batch_size, random):
+            if self._resident:
+                yield self._resident.batch(chosen)
+                continue
             labels = self._labels[windows["track"][chosen]]
             if source is None:
                 yield encoded.batch(windows[chosen], bucket_size, labels)

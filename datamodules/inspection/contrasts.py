@@ -6,7 +6,6 @@ each fold, and a contrast is clear only if those choices tell the tracks that th
 
 import numpy as np
 from pydantic import BaseModel
-from scipy.stats import rankdata
 
 from datamodules.corpus import Corpus
 from datamodules.targets.scores import spearman
@@ -41,6 +40,8 @@ class Contrast(BaseModel):
 
 def find_contrasts(corpus: Corpus) -> list[Contrast]:
     """Of the tracks in the folds by take. Of a large corpus, an even sample."""
+    from scipy.stats import rankdata  # slow to import
+
     tracks = np.flatnonzero([t.is_scored and "take" in t.folds for t in corpus.tracks])
     if not corpus.folds("take"):
         return []
@@ -71,7 +72,7 @@ def find_contrasts(corpus: Corpus) -> list[Contrast]:
             _sign(names[n], values[:, n], weight > 0, is_high)
             for n, weight in (_choose(ranks, truth, names) if is_clear else {}).items()
         ]
-        score = _auc(is_high, told) if target.has_probabilities else correlation
+        score = _auc(is_high, rankdata(told)) if target.has_probabilities else correlation
         contrasts.append(Contrast(name=target.names[column], held_out=score, signs=signs))
     return contrasts
 
@@ -101,6 +102,6 @@ def _sign(statistic: str, values: np.ndarray, is_more: bool, is_high: np.ndarray
     return Sign(statistic=statistic, words=words, here=here, elsewhere=elsewhere)
 
 
-def _auc(is_high: np.ndarray, told: np.ndarray) -> float:
+def _auc(is_high: np.ndarray, ranks: np.ndarray) -> float:
     count = is_high.sum()
-    return float((rankdata(told)[is_high].mean() - (count + 1) / 2) / (len(told) - count))
+    return float((ranks[is_high].mean() - (count + 1) / 2) / (len(ranks) - count))

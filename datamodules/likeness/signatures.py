@@ -7,6 +7,7 @@ import numpy as np
 from datamodules.likeness import passages
 from datamodules.likeness.outlines import OUTLINE, are_copies, outlines
 from encoders.notes import Notes
+from encoders.ranges import unrolled
 
 SAMPLED_PASSAGES = 12
 FOUND_BY_TOUCH = 7
@@ -58,4 +59,4 @@ def _places(ordered: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Every place in a sorted array that has one of the wanted values."""
     starts = np.searchsorted(ordered, wanted, side="left")
     counts = np.searchsorted(ordered, wanted, side="right") - starts
-    return np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)
+    return unrolled(starts, counts)[1]

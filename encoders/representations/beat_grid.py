@@ -19,6 +19,7 @@ _FULL = 255
 
 class BeatGrid(Encoder):
     scale = 1 / _FULL
+    is_sparse = True
 
     def __init__(self, settings: EncoderSettings) -> None:
         super().__init__(settings)

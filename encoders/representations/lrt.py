@@ -32,6 +32,7 @@ class Lrt(Encoder):
     """Positions are indices in the sequence."""
 
     scale = 1 / MAX_VELOCITY
+    is_sparse = True
     seconds_per_step = 8e-7
 
     def __init__(self, settings: EncoderSettings) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from encoders.encoder import Encoded, Encoder, Selection, Spec
 from encoders.notes import ANTICIPATION_BEATS, MAX_VELOCITY, Notes
+from encoders.ranges import unrolled
 from encoders.settings import EncoderSettings
 
 _TOLERANCE = 1e-6  # of a frame, so that exact ties go the same way everywhere in a track
@@ -61,10 +62,10 @@ class PianoRoll(Encoder):
     def gather(self, encoded: Encoded, selection: Selection) -> tuple[np.ndarray, np.ndarray]:
         firsts = np.flatnonzero(np.diff(selection.window, prepend=-1))
         start = selection.window_start[firsts]
-        window, rows = _unrolled(start, selection.window_end[firsts] - start)
+        window, rows = unrolled(start, selection.window_end[firsts] - start)
         runs = encoded.values[rows]
         shift = (firsts - encoded.values["frame"][start])[window]
-        run, step = _unrolled(runs["frame"] + shift, runs["length"])
+        run, step = unrolled(runs["frame"] + shift, runs["length"])
         is_note = (runs["velocity"] > 0)[run]
         note, of_bar = run[is_note], run[~is_note]
 
@@ -83,17 +84,11 @@ def _within_bars(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Ranges of frames, cut at the bar lines: the runs, and each one's range and bar."""
     first_bar, last_bar = np.searchsorted(bar_starts, [first, end - 1], side="right") - 1
-    source, bar = _unrolled(first_bar, last_bar - first_bar + 1)
+    source, bar = unrolled(first_bar, last_bar - first_bar + 1)
     runs = np.zeros(len(bar), RUN)
     runs["frame"] = np.maximum(first[source], bar_starts[bar])
     runs["length"] = np.minimum(end[source], bar_starts[bar + 1]) - runs["frame"]
     return runs, source, bar
-
-
-def _unrolled(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every number of these ranges, after the range that it is in."""
-    owner = np.arange(len(counts)).repeat(counts)
-    return owner, np.arange(len(owner)) + (starts - counts.cumsum() + counts)[owner]
 
 
 class Roll30(PianoRoll):

@@ -16,6 +16,7 @@ from support import (
     all_trials,
     assert_nothing_running,
     assert_refused,
+    call,
     finish,
     free_port,
     is_listening,
@@ -66,10 +67,9 @@ def postgres():
         call("pg_ctl", "-m", "immediate", "stop")
 
 
-@pytest.fixture
-def mlflow_server(tmp_path):
-    port, home = free_port(), tmp_path / "server"
-    home.mkdir()
+@pytest.fixture(scope="module")
+def mlflow_server(tmp_path_factory):
+    port, home = free_port(), tmp_path_factory.mktemp("server")
     options = ["--host", "127.0.0.1", "--port", port, "--workers", 1]
     options += ["--backend-store-uri", "sqlite:///mlflow.db", "--uvicorn-opts", "--log-level error"]
     environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
@@ -117,6 +117,13 @@ def test_three_machines_finish_one_study_when_one_is_killed(postgres, mlflow_ser
     assert not any(
         b"s3cret" in text for text in [*written, *shown, repr(all_trials(stores)).encode()]
     )
+
+
+def test_a_server_that_rejects_its_name_says_how_to_allow_it(mlflow_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", mlflow_server.replace("127.0.0.1", "127.1"))
+    done = call("groovetree", "report", "--out", tmp_path)
+    assert_refused(done, 1, "--allowed-hosts 127.1:")
+    assert "s3cret" not in done.stderr
 
 
 def test_failed_connections_show_no_password(postgres, tmp_path):

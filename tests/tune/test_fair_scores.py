@@ -92,7 +92,7 @@ def test_folds_at_four_bars_do_not_choose_between_window_lengths(new_out):
 
 def test_a_seed_that_fails_pulls_its_model_down(new_out, monkeypatch):
     from lightning_modules import fit as training
-    from lightning_modules.fit import DivergedError
+    from lightning_modules.checks import DivergedError
 
     def fit(network, data, *arguments, real=training.fit, **options):
         if data.seed == 1:

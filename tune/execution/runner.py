@@ -9,7 +9,7 @@ import torch
 
 from datamodules.corpus import Corpus
 from lightning_modules.calibration import fit_temperature, tempered
-from lightning_modules.fit import Check, DivergedError
+from lightning_modules.checks import Check, DivergedError
 from tune.definition.schema import Study
 from tune.execution.blending import blend_runs
 from tune.execution.devices import is_out_of_memory

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -17,6 +16,7 @@ from datamodules.corpus import Corpus
 from encoders.profiles.rows import Row
 from encoders.registry import make_encoder
 from encoders.settings import EncoderSettings
+from lightning_modules.checks import Check
 from lightning_modules.inference import predict_windows
 from lightning_modules.models.model import Model
 from lightning_modules.models.network_model import NetworkModel
@@ -24,9 +24,6 @@ from lightning_modules.models.row_model import RowModel, most_rows
 from lightning_modules.networks.network import Network, bucket_size_of
 from lightning_modules.settings import RunSettings
 from tune.planning.jobs import Job
-
-if TYPE_CHECKING:
-    from lightning_modules.fit import Check
 
 type RowsOf = Callable[[np.ndarray], list[Row]]
 
