@@ -54,7 +54,7 @@ def _write_song(folder: Path, number: int) -> None:
         degrees[part == line] = np.abs(walk % 22 - 11) + 7 * line
     pitches = 34 + random.integers(6) + 12 * (degrees // 7) + SCALE[degrees % 7]
     lengths, velocities = random.choice([0.25, 0.5], NOTES), random.integers(40, 110, NOTES)
-    tempo = TempoMap.constant(random.integers(90, 180))
+    tempo = TempoMap.constant(int(random.integers(90, 180)))
     notes = Notes.arrange(
         onsets, lengths, pitches, velocities, tempo, instrument="pitched", part=part
     )

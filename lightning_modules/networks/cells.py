@@ -20,7 +20,7 @@ class MultiplicativeLstmCell(nn.Module):
         width, states = state.shape[1], []
         to_factor, to_gates = self.state_factor.weight.T, self.factor_gates.weight.T
         # One step's products are too small to repay a conversion to bfloat16.
-        with torch.autocast(x.device.type, enabled=False):
+        with torch.autocast("cpu", enabled=False):
             for factor, gate in zip(factors.unbind(), gates.unbind(), strict=True):
                 sums = torch.addmm(gate, factor * (state @ to_factor), to_gates)
                 opens, news = sums.split([3 * width, width], 1)
