@@ -27,16 +27,15 @@ BENCHMARKS = {
     "reading": preparation.reading,
     "scores": preparation.scores,
     "copies": copies.copies,
-    "scaling": preparation.scaling,
     "throughput": training.throughput,
     "time-to-f1": training.time_to_f1,
     "encoders": pairs.encoders,
     "pairs": pairs.pairs,
-    "best-pairs": pairs.best_pairs,
+    "mean-pairs": pairs.mean_pairs,
     "predict": predicting.predicting,
     "study": whole_study.default_study,
 }
-QUICK = ("reading", "scaling", "throughput")
+QUICK = ("reading", "throughput")
 
 app = App(name="python -m benchmarks", version_flags=())
 
@@ -48,8 +47,8 @@ def benchmark(*names: str, data: str | None = None) -> None:
     Parameters
     ----------
     names
-        Any of reading, scores, copies, scaling, throughput, time-to-f1, encoders, pairs,
-        best-pairs, predict and study. By default reading, scaling and throughput.
+        Any of reading, scores, copies, throughput, time-to-f1, encoders, pairs,
+        mean-pairs, predict and study. By default reading and throughput.
     data
         Groove's folder or zip. By default $GROOVETREE_DATA, or else the download.
     """

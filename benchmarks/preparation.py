@@ -1,22 +1,20 @@
-"""From files to encoded tracks: against pretty_midi, and with ten times the data."""
+"""From files to encoded tracks, against pretty_midi and music21."""
 
 import io
+import os
 import time
-import tracemalloc
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
-from multiprocessing import get_context
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from pretty_midi import PrettyMIDI
 
 import groovetree
-from datamodules.corpus import Corpus
+from datamodules.batching.encoded_corpus import encode_corpus
 from datamodules.loading.folder import open_folder
 from datamodules.settings import DataSettings
 from datamodules.sources import groove_path, load_corpus
-from datamodules.window_datamodule import WindowDataModule, encode_corpus
 from encoders.reading.reader import MAX_FILE_BYTES
 
 
@@ -25,7 +23,7 @@ def reading(data: str | None) -> Iterator[str]:
     with open_folder(groove_path(data)) as opened:
         files = [opened.without_wrapping().read(t.name, MAX_FILE_BYTES) for t in corpus.tracks]
     peer = seconds(lambda: [PrettyMIDI(io.BytesIO(file)) for file in files], 2)
-    ours = seconds(lambda: encode_corpus(load_corpus(data), DataSettings()))
+    ours = seconds(lambda: _without_a_cache(data))
     yield (
         f"reading and encoding {len(files)} tracks as lrt_tbpe: {ours:.2f} s; "
         f"pretty_midi only loading them: {peer:.2f} s, ratio {peer / ours:.1f}"
@@ -47,33 +45,9 @@ def scores(data: str | None) -> Iterator[str]:
     yield f"{len(paths)} scores: {ours:.2f} s; music21: {peer:.2f} s, ratio {peer / ours:.1f}"
 
 
-def scaling(data: str | None) -> Iterator[str]:
-    """Each size in fresh processes, as in a study: a warm heap would favour the small one."""
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        small, large = (min(pool.map(_prepare, [data] * 3, [copies] * 3)) for copies in (1, 10))
-    yield (
-        f"preparing ten times the data: {small[0]:.2f} to {large[0]:.2f} s "
-        f"({large[0] / small[0]:.1f} times), peak {small[1]:.0f} to {large[1]:.0f} MB "
-        f"({large[1] / small[1]:.1f} times)"
-    )
-
-
-def _prepare(data: str | None, copies: int) -> tuple[float, float]:
-    """Seconds, and the peak of allocated megabytes."""
-
-    def prepare() -> WindowDataModule:
-        tracks = [
-            replace(track, name=f"{copy}/{track.name}")
-            for copy in range(copies)
-            for track in load_corpus(data).tracks
-        ]
-        return WindowDataModule(Corpus("copies", tuple(tracks)), DataSettings())
-
-    encode_corpus(load_corpus("demo"), DataSettings())  # loads the compiled parser
-    taken = seconds(prepare, 1)
-    tracemalloc.start()
-    prepare()
-    return taken, tracemalloc.get_traced_memory()[1] / 1e6
+def _without_a_cache(data: str | None) -> None:
+    with TemporaryDirectory() as empty, patch.dict(os.environ, GROOVETREE_CACHE=empty):
+        encode_corpus(load_corpus(data), DataSettings())
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:

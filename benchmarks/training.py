@@ -12,32 +12,38 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.ours import time_study
+from lightning_modules.classifier import has_fast_bfloat16
 from tune.definition.study_files import load_study
 from tune.execution.machine import default_worker_count
 
-BASELINE_SECONDS = 15
+BASELINE_SECONDS = 25
+DROPOUTS = (0.1, 0.0)
 TARGET_F1 = 0.72
 BASELINE_LIMIT_SECONDS = 40 * 60
 SEEDS = 4
 
 
 def throughput(data: str | None) -> Iterator[str]:
-    for study in ("paper_transformer", "lrt_lstm"):
+    """In float32, and in bfloat16 where the processor has it. The baseline's is always float32."""
+    precisions = {"float32": "float32"} | ({"bfloat16": "auto"} if has_fast_bfloat16("cpu") else {})
+    for study, steps in (("paper_transformer", 1000), ("lrt_lstm", 400)):
         settings = {"trials": 0, "seeds": default_worker_count(), "yardsticks": False}
-        ours = time_study(study, data, settings | {"batch_size": 128})
-        yield (
-            f"{study}, {ours.result['parameters']:,} parameters, batch 128, dropout 0.1: "
-            f"{ours.windows_per_second:,.0f} windows/s"
-        )
-        for dropout in (0.1, 0.0):
-            own = load_study(study).settings.model_dump() | {"dropout": dropout}
-            [stock] = run_baseline(data, [own], BASELINE_SECONDS)
-            assert stock["parameters"] == ours.result["parameters"], "not the same model"
-            speed = stock["windows_per_second"]
+        settings |= {"batch_size": 128, "steps": steps, "checks": steps // 50}
+        own = load_study(study).settings.model_dump()
+        stock = run_baseline(data, [own | {"dropout": d} for d in DROPOUTS], BASELINE_SECONDS)
+        for name, precision in precisions.items():
+            ours = time_study(study, data, settings | {"precision": precision})
             yield (
-                f"  stock Lightning, dropout {dropout}: {speed:,.0f} windows/s, "
-                f"ratio {ours.windows_per_second / speed:.1f}"
+                f"{study}, {ours.result['parameters']:,} parameters, batch 128, dropout 0.1, "
+                f"{name}: {ours.windows_per_second:,.0f} windows/s"
             )
+            for dropout, baseline in zip(DROPOUTS, stock, strict=True):
+                assert baseline["parameters"] == ours.result["parameters"], "not the same model"
+                speed = baseline["windows_per_second"]
+                yield (
+                    f"  stock Lightning, dropout {dropout}: {speed:,.0f} windows/s, "
+                    f"ratio {ours.windows_per_second / speed:.1f}"
+                )
 
 
 def time_to_f1(data: str | None) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import signal
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 from sqlalchemy import Engine, event
 
 pytest.register_assert_rewrite("support")
@@ -31,7 +33,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SLOWEST_FILES = (
     *("resuming", "study_command", "manual", "several_machines"),
-    *("sweep_and_report", "fair_scores", "contest", "race"),
+    *("sweep_and_report", "fair_scores", "contest", "race", "numbers_and_tags", "real_files"),
 )
 
 
@@ -50,6 +52,17 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["GROOVETREE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="module")
+def blank_pictures():
+    """Drawing is over half of a tiny study's time, so tests that look at no picture skip it."""
+    Image.new("RGB", (1, 1)).save(blank := io.BytesIO(), "png")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tune.report.writer._figures", lambda *_: {"scores": [None]})
+        patch.setattr("tune.report.panels.as_png", lambda _: blank.getvalue())
+        patch.setattr("tune.execution.runner.confusion_files", lambda _: {})
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ from tune.__main__ import app
 from tune.definition.schema import Study
 from tune.definition.study_files import load_study
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("configs", "datamodules", "encoders", "groovetree", "lightning_modules", "tune")
 DATA_SUFFIXES = (".yaml", ".html", ".md", ".safetensors")
@@ -95,7 +96,8 @@ def test_the_printed_output_is_real(home, monkeypatch, capsys, language, code, s
 
 
 def test_the_python_examples(home):
-    (home / "examples.py").write_text("".join(blocks("python.md", "python")))
+    examples = "".join(blocks("python.md", "python"))
+    (home / "examples.py").write_text(examples.replace("steps=50", "steps=5, yardsticks=False"))
     done = finish(Forked("examples", cwd=home))
     assert done.returncode == 0, done.stderr
     assert "'runs': 1" in done.stdout

@@ -19,6 +19,7 @@ from support import (
     wait_for,
 )
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 STUDY = ["--study", "lrt_transformer", "--data", "demo", "--set", "steps=30", "--json"]
 STUDY += ["--set", "width=8", "--set", "batch_size=16", "--set", "checks=2", "--set", "members=1"]
 STUDY += ["--set", "search.layers=[1, 2]", "--set", "search.bars=[1, 2, 3, 4]"]

@@ -13,6 +13,7 @@ import groovetree
 from datamodules.sources import load_corpus
 from encoders.midi import write_midi
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 CHORDS = [(beat, pitch + beat % 4) for beat in range(32) for pitch in (48, 55, 64, 72)]
 
 

@@ -14,6 +14,7 @@ from lightning_modules import fit
 from lightning_modules.networks.network import BODIES, Network
 from lightning_modules.settings import RunSettings
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 META, TRACKS = torch.device("meta"), [random_notes(0), random_notes(1, hits=9)]
 
 
@@ -30,6 +31,7 @@ def test_a_card_that_torch_counts_and_cannot_use_leaves_the_work_to_the_processo
     new_out, monkeypatch, capsys
 ):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     results = groovetree.run_study("lrt_lstm", "demo", out=new_out(), **QUICK | {"steps": 1})
     assert (results["failed"], "The GPU can't be used" in capsys.readouterr().err) == ({}, True)
 

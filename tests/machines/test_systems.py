@@ -25,6 +25,7 @@ from tune.planning.memory import worker_bytes
 from tune.planning.samples import Samples
 from tune.storage.tracking import experiment_ids
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 ROOT = Path(__file__).parents[2]
 
 

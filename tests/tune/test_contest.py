@@ -14,6 +14,7 @@ from tune.planning.adapting import adapt
 from tune.planning.cost import Estimator
 from tune.planning.samples import Samples
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
 ROWS = [
     {"encoder": "statistics", "model": "kernel", "window": "track"},
     {"encoder": "patterns", "model": "linear", "window": "track"},

@@ -10,6 +10,8 @@ import groovetree
 from encoders.midi import write_midi
 from tune.scoring.stored_runs import StoredRuns
 
+pytestmark = pytest.mark.usefixtures("blank_pictures")
+
 
 def choices(results):
     """All that a study decided, and every score that it decided by."""

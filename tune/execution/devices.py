@@ -24,6 +24,8 @@ def usable_gpu(worker: int) -> tuple[int | None, str]:
             reason = str(error).strip().partition("\n")[0]
         else:
             return gpu, ""
+    if count:  # torch's optimizers and Lightning would start CUDA even to train without it
+        torch.cuda.is_available = lambda: False
     return None, reason
 
 

@@ -16,7 +16,7 @@ from tune.terminal import note
 
 MAX_IDLE_DEATHS = 3
 
-_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     # Small models gain more from a process per core than from threads, and one thread makes
     # results the same for any number of workers.
     "OMP_NUM_THREADS": "1",
@@ -117,7 +117,7 @@ class WorkerPool:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         self._processes[number] = process
         threading.Thread(target=self._read, args=(number, process), daemon=True).start()

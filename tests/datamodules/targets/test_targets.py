@@ -111,5 +111,5 @@ def test_a_row_for_each_tag_and_a_rare_tag(folder):
 
 
 def test_grooves_mixed_styles_are_tags(groove_folder):
-    corpus = load_corpus(groove_folder, target="tags")
+    corpus = load_corpus(groove_folder, target="tags", keep_bars=True, drum_map="gm")
     assert sum(track.label == "funk|jazz" for track in corpus.tracks) == 24
