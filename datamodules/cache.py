@@ -184,7 +184,8 @@ def _use(entry: Path) -> None:
 
 
 def _trim() -> None:
-    entries = sorted(place_of("").iterdir(), key=lambda entry: -entry.stat().st_mtime)
+    ours = place_of("").glob("[0-9a-f]" * 32 + "*")  # the folder may be one of the user's
+    entries = sorted(ours, key=lambda entry: -entry.stat().st_mtime)
     room = _limit_bytes()
     for entry in entries:
         room -= (size := sum(file.stat().st_size for file in entry.rglob("*")))

@@ -46,6 +46,8 @@ class WindowDataModule(LightningDataModule):
         self.windows = {"train": fraction_of(training, corpus.class_numbers, settings, seed)}
         self.windows |= {s: corpus.scored_windows(settings, tracks) for s, tracks in splits.items()}
         trained = np.unique(self.windows["train"]["track"])
+        for track in () if encoded else corpus.tracks:  # a user may have changed notes in place
+            vars(track.notes).pop("content_digest", None)
         self.encoded = encoded or encode_corpus(corpus, settings, trained)
         self.spec = self.encoded.encoder.spec
         length = self.encoded.lengths(self.windows["train"]).mean()

@@ -14,7 +14,7 @@ import numpy as np
 from datamodules import cache, parallel
 from datamodules.cache import Arrays
 from datamodules.loading.folder import Folder
-from encoders.errors import InputError
+from encoders.errors import InputError, naming
 from encoders.interpretation import AUTOMATIC, Interpretation
 from encoders.notes import COLUMNS, Metre, Notes, TempoMap
 from encoders.reading.reader import MAX_FILE_BYTES, is_musicxml, parse_notes
@@ -57,6 +57,15 @@ def file_keys(
     return keys, unopened, seconds
 
 
+def read_again(folder: Folder, name: str, recipe: str, key: str) -> tuple[bytes, str]:
+    """Other content must never be cached under the file's key."""
+    with naming(name):
+        content = folder.read(name, MAX_FILE_BYTES)
+        if cache.key_of(recipe, is_musicxml(name), content) != key:
+            raise InputError("it changed while it was being read; run the command again")
+    return content, name
+
+
 def read_files(
     folder: Folder,
     names: Sequence[str],
@@ -74,7 +83,7 @@ def read_files(
 
     def in_order() -> Iterator[tuple[str, Read]]:
         missing = [name for own, name in name_of.items() if own not in known]
-        contents = ((folder.read(name, MAX_FILE_BYTES), name) for name in missing)
+        contents = (read_again(folder, name, recipe, keys[name]) for name in missing)
         work, total = (
             partial(_parse, instrument, interpretation),
             sum(map(seconds.__getitem__, missing)),

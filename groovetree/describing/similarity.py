@@ -11,10 +11,10 @@ import numpy as np
 from datamodules import cache, parallel
 from datamodules.cache import Arrays
 from datamodules.loading.folder import Folder, open_folder
-from datamodules.loading.notes_cache import file_keys
+from datamodules.loading.notes_cache import file_keys, read_again
 from encoders.errors import InputError, naming
 from encoders.profiles.hearing import unit_rows
-from encoders.reading.reader import MAX_FILE_BYTES, is_music, parse_notes
+from encoders.reading.reader import is_music, parse_notes
 from groovetree.describing.embedding import Embedder
 from groovetree.inputs import Source
 
@@ -76,7 +76,7 @@ def _index(
         missing = [name for own, name in name_of.items() if own not in known]
         # Other processes would lack a model's plug-ins, and take seconds to import torch.
         work = 0 if embedder.model else 2 * sum(seconds[name] for name in missing)
-        files = ((folder.read(name, MAX_FILE_BYTES), name) for name in missing)
+        files = (read_again(folder, name, recipe, keys[name]) for name in missing)
         made = parallel.each(partial(_vector, embedder), files, len(missing), work, "Reading")
         for some in batched(name_of, ROWS_AT_ONCE, strict=False):
             found = [known[own] if own in known else next(made) for own in some]

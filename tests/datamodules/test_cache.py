@@ -16,6 +16,7 @@ from datamodules.handover import pickled
 from datamodules.likeness import duplicates
 from datamodules.settings import DataSettings
 from datamodules.sources import load_corpus
+from datamodules.window_datamodule import WindowDataModule
 from datamodules.windows import whole_tracks
 
 
@@ -55,16 +56,25 @@ def test_those_who_ask_at_once_share_the_parts_out():
 
 def test_past_the_limit_the_longest_unused_goes_unless_it_is_in_use(monkeypatch):
     monkeypatch.setenv("GROOVETREE_CACHE_GB", "2.5e-5")
-    for age, key in enumerate(["held", "old", "newer", "newest"]):
+    held, old, newer, newest = keys = [cache.key_of(number) for number in range(4)]
+    cache.place_of("the user's own").mkdir(parents=True)
+    os.utime(cache.place_of("the user's own"), (0, 0))
+    for age, key in enumerate(keys):
         cache.stored(key, lambda: [{"bytes": np.zeros(10_000, np.uint8)}])
-        if key != "held":
+        if key != held:
             next(cache.place_of(key).glob("user-*")).unlink()
         os.utime(cache.place_of(key), (age, age))
-    assert sorted(entry.name for entry in cache.place_of("").iterdir()) == [
-        "held",
-        "newer",
-        "newest",
-    ]
+    assert not cache.place_of(old).exists()
+    assert all(cache.place_of(key).exists() for key in (held, newer, newest, "the user's own"))
+
+
+def test_notes_that_are_changed_in_place_are_encoded_anew(demo_folder, monkeypatch):
+    monkeypatch.setattr(by_track, "NOTES_IN_A_PART", 5000)
+    corpus, settings = load_corpus(demo_folder), DataSettings(encoder="note_tuple")
+    before = WindowDataModule(corpus, settings).encoded.encoded.values
+    corpus.tracks[0].notes.velocity[:] = 1
+    assert not np.array_equal(WindowDataModule(corpus, settings).encoded.encoded.values, before)
+    assert load_corpus(demo_folder).tracks[0].notes.velocity.min() > 1
 
 
 def test_without_a_cache_everything_is_in_memory(folder, demo_folder, demo):
