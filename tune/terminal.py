@@ -43,7 +43,8 @@ def check_folder(path: Path, option: str) -> None:
 def collect_garbage_seldom() -> None:
     """For a process of our own. Python's default doubles the time to import torch and to exit."""
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    # If its objects are never freed, torch's Triton prints pages about leaks.
+    atexit.register(lambda: "triton" in sys.modules or gc.freeze())
 
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:

@@ -126,7 +126,7 @@ def in_words(statistic: str, is_high: bool) -> str:
         return f"{'more' if is_high else 'less'} contrast between {both}"
     words = _CHOICE.sub(r"\1" if is_high else r"\2", phrase)
     if detail in _ENDS:
-        return f"{words} at the {'extreme' if _ENDS[detail] == is_high else 'other end'}"
+        return f"{words} {'at times' if _ENDS[detail] == is_high else 'throughout'}"
     return words.format(_kind(detail))
 
 
