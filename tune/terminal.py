@@ -43,8 +43,12 @@ def check_folder(path: Path, option: str) -> None:
 def collect_garbage_seldom() -> None:
     """For a process of our own. Python's default doubles the time to import torch and to exit."""
     gc.set_threshold(200_000)
-    # If its objects are never freed, torch's Triton prints pages about leaks.
-    atexit.register(lambda: "triton" in sys.modules or gc.freeze())
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # which would print pages about leaks
+        gc.freeze()
 
 
 def run_command(app: App, arguments: Sequence[str] | None = None) -> int:
