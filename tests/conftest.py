@@ -59,7 +59,8 @@ def blank_pictures():
     """Drawing is over half of a tiny study's time, so tests that look at no picture skip it."""
     Image.new("RGB", (1, 1)).save(blank := io.BytesIO(), "png")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tune.report.writer._figures", lambda *_: {"scores": [None]})
+        panels = {name: [None] for name in ("scores", "sweep", "search")}
+        patch.setattr("tune.report.writer._figures", lambda *_: panels)
         patch.setattr("tune.report.panels.as_png", lambda _: blank.getvalue())
         patch.setattr("tune.execution.runner.confusion_files", lambda _: {})
         yield
