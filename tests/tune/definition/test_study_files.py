@@ -138,7 +138,7 @@ def test_only_sizes_and_fractions_make_a_curve():
         "data_fraction",
     )
     assert axis("bars=[2, 4]") is axis("encoder=[lrt, remi]") is None
-    assert len(names(load_study("parameter_efficiency", ["sweep.width=[8, 32]"]))) == 8
+    assert len(names(load_study("parameter_efficiency", ["sweep.width=[8, 32]"]))) == 10
 
 
 def test_a_study_or_one_of_its_models_extends_another(tmp_path):
